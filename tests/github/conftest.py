@@ -42,6 +42,7 @@ def local(repo):
 
 
 @pytest.fixture
-def fleet(local, github):  # noqa: F811
-    github.host(local.repo)
+def fleet(request, local, github):  # noqa: F811
+    """On GitHub, unless a test asks for "git"."""
+    local.repo.add_remote() if getattr(request, "param", None) == "git" else github.host(local.repo)
     return local

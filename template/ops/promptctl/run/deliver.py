@@ -2,7 +2,6 @@
 
 import contextlib
 from datetime import timedelta
-from functools import partial
 from typing import NamedTuple
 
 import msgspec
@@ -34,6 +33,10 @@ TIME_TO_DELIVER = timedelta(minutes=10)
 GIVE_UP_AFTER = timedelta(days=1)
 MOVED_ON = "Its task or pull request moved on meanwhile. The work is saved on {}."
 MAX_FINDINGS = 20  # they go into the journal, which every tick reads
+
+
+class Overtaken(Exception):
+    """The machine slept after it confirmed its lease, and the task is another run's now."""
 
 
 class Standing(NamedTuple):
@@ -83,20 +86,31 @@ class Delivery:
                 record = record_of(assignment, worked, findings)
         if head and findings:
             self.git.run("update-ref", held_ref(record.id), head)
-        record = self.project.transact(f"End {record.id}", partial(self._end, record, pull, findings))
-        if pull and pull.number and record.outcome == "abandoned":
-            with contextlib.suppress(Problem):  # the record names the branch either way
-                self.forge.close(pull)
+        try:
+            record = self._end(record, pull, findings)
+        except Overtaken:
+            self._stand_down(self.project.view(), str(head), record)
+            record = self._end(record, None, findings)
         self.git.attempt("update-ref", "-d", work_ref(record.id))
         self._tell_source()
         return record
 
-    def _end(self, record: Record, pull: Pull | None, findings: list[str], view: View) -> Record:
-        # The machine may have slept since it confirmed its lease.
-        if pull and not self.lease.revises and self._overtaken(view.journal.state):
-            errors = [*record.errors, MOVED_ON.format(record.branch)]
-            record, pull = msgspec.structs.replace(record, pr=None, outcome="abandoned", errors=errors), None
-        return release(view.journal, self.assignment, self.worked, record, pull, findings, self.project.now())
+    def _end(self, record: Record, pull: Pull | None, findings: list[str]) -> Record:
+        def end(view: View) -> Record:
+            journal = view.journal
+            is_new = pull and not self.lease.revises and not already_recorded(journal, record.id)
+            if is_new and self._overtaken(journal.state):
+                raise Overtaken
+            return release(journal, self.assignment, self.worked, record, pull, findings, self.project.now())
+
+        return self.project.transact(f"End {record.id}", end)
+
+    def _stand_down(self, view: View, head: str, record: Record) -> None:
+        """Saves the branch, and closes a pull request that it opened before it slept or crashed."""
+        record.branch, record.pr, record.outcome = own_branch(record.function, record.id), None, "abandoned"
+        record.errors.append(MOVED_ON.format(record.branch))
+        self._push(view, head, record)
+        self.forge.withdraw(record.branch)
 
     def _confirm(self, view: View) -> Standing:
         state, run = view.journal.state, self.lease.run
@@ -138,13 +152,7 @@ class Delivery:
         tip = self._tip(view, record.branch)
         moved = revised and not (tip and (self.git.is_ancestor(tip, head) or self._has_record(tip, record)))
         if standing.overtaken or moved:
-            record.branch, record.pr, record.outcome = (
-                own_branch(record.function, record.id),
-                None,
-                "abandoned",
-            )
-            record.errors.append(MOVED_ON.format(record.branch))
-            self._push(view, head, record)
+            self._stand_down(view, head, record)
             return None
         pull = self._pull(self._push(view, head, record), record, standing)
         try:

@@ -66,6 +66,9 @@ class GitForge:
     def close(self, pull: Pull) -> None:
         return None
 
+    def withdraw(self, branch: str) -> None:
+        return None
+
     def _status(self, base: str, pull: Pull, tip: str | None, *, landed: bool) -> PullStatus:
         head = tip or pull.head
         if landed or self.git.is_ancestor(head, base):

@@ -54,11 +54,9 @@ class GitHubForge:
         return Survey(statuses, Red(view.base, failure) if failure else by_git.red)
 
     def open(self, pull: Pull, body: str) -> Opened:
-        head = f"{self.api.repository.full_name.partition('/')[0]}:{pull.branch}"
-
         def existing() -> PullRequest | None:
             # Closed ones too: the owner may have settled it before we learned its number.
-            listed = self.api.all("pulls", PullRequest, state="all", head=head)
+            listed = self._from(pull.branch)
             if ours := [found for found in listed if not outsider(self.api, found, pull.branch)]:
                 return ours[0]
             for found in listed:
@@ -124,7 +122,19 @@ class GitHubForge:
 
     def close(self, pull: Pull) -> None:
         if pull.url:
-            self.api.send("PATCH", f"pulls/{pull.number}", {"state": "closed"}, accept=(410,))
+            self._close(pull.number)
+
+    def withdraw(self, branch: str) -> None:
+        for found in self._from(branch):
+            if found.state == "open" and not outsider(self.api, found, branch):
+                self._close(found.number)
+
+    def _close(self, number: int | None) -> None:
+        self.api.send("PATCH", f"pulls/{number}", {"state": "closed"}, accept=(410,))
+
+    def _from(self, branch: str) -> list[PullRequest]:
+        owner = self.api.repository.full_name.partition("/")[0]
+        return self.api.all("pulls", PullRequest, state="all", head=f"{owner}:{branch}")
 
     def _find(self, number: int) -> PullRequest | None:
         return self.api.find(f"pulls/{number}", PullRequest)

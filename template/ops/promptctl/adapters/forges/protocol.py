@@ -31,3 +31,6 @@ class Forge(Protocol):
         """Merges exactly `head`, or raises."""
 
     def close(self, pull: Pull) -> None: ...
+
+    def withdraw(self, branch: str) -> None:
+        """Closes the pull request of a branch that the journal will never hold, if one is open."""
