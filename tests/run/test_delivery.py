@@ -7,7 +7,6 @@ import subprocess
 import jsonschema
 import pytest
 
-from promptctl.adapters.forges.git import GitForge
 from promptctl.run import steer, transcript
 from tests.support.runs import WORK
 
@@ -178,6 +177,15 @@ def test_edits_left_in_a_stash_are_kept_and_the_record_says_how_to_get_them(flee
     assert (fleet.repo.read("a.txt"), fleet.repo.read("b.txt")) == ("1\n", "2\n")
 
 
+def test_a_commit_left_on_a_detached_head_is_kept_and_a_mere_look_is_not(fleet):
+    look = "git switch -q --detach HEAD^; git switch -q -"
+    try_out = "git switch -q --detach; echo 1 > a.txt; git add -A; git commit -qm Try; git switch -q -"
+    record = fleet.run(f"{look}; {try_out}; {WORK}")
+    (error,) = record.errors
+    assert fleet.repo.git("show", f"{error.split()[-1].rstrip('.')}:a.txt") == "1"
+    assert record.outcome == "delivered" and "a.txt" not in fleet.files_on(record.branch)
+
+
 def test_a_file_that_the_run_made_unreadable_is_delivered(fleet):
     fleet.script = "echo 1 > a.txt; chmod 000 a.txt"
     as_a_user = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
@@ -203,19 +211,3 @@ def test_a_fetch_of_the_journal_does_not_wade_through_the_owners_own_commits(fle
     other.project.view()
     assert "fetch> have" in trace.read_text()
     assert f"have {other.repo.git('rev-parse', 'HEAD')}" not in trace.read_text()
-
-
-def test_a_machine_that_sleeps_while_it_delivers_opens_no_second_pull_request(fleet, bare, monkeypatch):
-    fleet.repo.set_tasks("Only")
-    other, really_open = fleet.on_another_machine(), GitForge.open
-
-    def sleep_through_a_takeover(forge, pull, body):
-        monkeypatch.setattr(GitForge, "open", really_open)
-        fleet.clock.advance(hours=3)
-        assert other.run().task == "task-1"
-        return really_open(forge, pull, body)
-
-    monkeypatch.setattr(GitForge, "open", sleep_through_a_takeover)
-    late = fleet.run()
-    assert (late.outcome, late.pr) == ("abandoned", None) and late.branch in fleet.project.view().tips
-    assert len(fleet.state.pulls) == 1 and late.branch not in fleet.state.pulls

@@ -19,6 +19,7 @@ from promptctl.store.snapshot import changes, snapshot
 from promptctl.store.trees import CommitTree
 
 CONFLICT_MARKER = re.compile(rb"^(?:<{7}|>{7}) ", re.MULTILINE)
+LEFT_DETACHED = re.compile(r"^checkout: moving from ([0-9a-f]{40,64}) to ", re.MULTILINE)
 
 
 class Harvest(NamedTuple):
@@ -98,12 +99,12 @@ def _take(
     ]
     if strays and not harvest.changed:  # it committed, then switched away
         harvest = from_commit(git, assignment, start, strays.pop(0)[1])
+    strays += [("a detached HEAD", commit) for commit in _left_detached(git, harvest.head, assignment)]
     refs = {work_ref(folder.run): harvest.head}
     for number, (ref, commit) in enumerate(strays, 1):
         refs[kept := f"{held_ref(folder.run)}-{number}"] = commit
         harvest.notes.append(f"The run also committed to {ref}. That is not delivered; it is kept as {kept}.")
-    stashes = git.attempt("log", "--walk-reflogs", "--format=%H", "refs/stash", "--").stdout.decode().split()
-    for number, commit in enumerate(stashes, 1):
+    for number, commit in enumerate(_reflog(git, "refs/stash", "%H").split(), 1):
         refs[kept := f"{held_ref(folder.run)}-stash-{number}"] = commit
         harvest.notes.append(
             f"The run left edits in a stash, so they are not delivered: git stash apply {kept}"
@@ -119,6 +120,18 @@ def _take(
     options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc")
     checking.run("fetch", *options, str(folder.private / "harvest.git"), *(f"+{ref}:{ref}" for ref in refs))
     return harvest
+
+
+def _left_detached(git: Git, head: str, assignment: Assignment) -> list[str]:
+    """Commits that no branch holds, as the run switched away from them."""
+    if not (left := set(LEFT_DETACHED.findall(_reflog(git, "HEAD", "%gs")))):
+        return []
+    loose = git.run("rev-list", "--ignore-missing", *left, "--not", "--branches", head, *assignment.trusted)
+    return [commit for commit in loose.split() if commit in left]
+
+
+def _reflog(git: Git, ref: str, fields: str) -> str:
+    return os.fsdecode(git.attempt("log", "--walk-reflogs", f"--format={fields}", ref, "--").stdout)
 
 
 def _trusted_copy(repository: Git, folder: RunFolder, files: Iterable[Path]) -> Git:
@@ -147,7 +160,8 @@ def _trusted_copy(repository: Git, folder: RunFolder, files: Iterable[Path]) -> 
 
 
 def _regular_files(git_dir: Path) -> Iterator[Path]:
-    candidates = [git_dir / name for name in ("HEAD", "packed-refs", "refs/stash", "logs/refs/stash")]
+    named = ("HEAD", "logs/HEAD", "packed-refs", "refs/stash", "logs/refs/stash")
+    candidates = [git_dir / name for name in named]
     for top in ("refs/heads", "objects"):
         candidates += [Path(parent, name) for parent, _, names in os.walk(git_dir / top) for name in names]
     for file in candidates:
