@@ -50,6 +50,13 @@ def test_an_issue_is_planned_worked_and_handed_over_but_never_closed(fleet, gith
     assert "1 merged" in fleet.tick().reason and issue["state"] == "open"
 
 
+def test_the_only_issue_is_labelled_even_if_the_engine_never_calls_plan(fleet, github):
+    github.add_issue("Add a footer", labels=AGENT)
+    fleet.run()
+    assert "In Progress" in (event["label"]["name"] for event in github.issues[1]["events"])
+    assert len(github.comments(1)) == 1
+
+
 def test_only_a_writers_label_makes_a_task(fleet, github):
     github.access["triager"] = "read"
     github.add_issue("Unlabelled")

@@ -24,6 +24,5 @@ def relay_plan(project: Project, assignment: Assignment, plan: Plan) -> None:
 
 def take_only_ticket(project: Project, assignment: Assignment) -> None:
     """Any program can be the engine, and may never call `plan`. One ticket leaves nothing to choose."""
-    sources = [task.source for task in assignment.tasks]
-    if sources == ["linear"] and assignment.settings.wiring.engine.kind == "command":
+    if len(assignment.tasks) == 1 and assignment.settings.wiring.engine.kind == "command":
         relay_plan(project, assignment, Plan(""))

@@ -42,7 +42,7 @@ class GitHubIssues:
         return Listing(sorted(tasks, key=lambda task: task.priority), faults)
 
     def started(self, task: str, run: str, plan: str) -> None:
-        text = f"**Plan** of run {run}\n\n{plan}"
+        text = f"**Plan** of run {run}\n\n{plan}" if plan else None
         self._tell(task, f"plan {run}", text, self.settings.states.in_progress)
 
     def ended(self, task: str, record: Record, pull_url: str | None) -> None:
@@ -61,12 +61,13 @@ class GitHubIssues:
     def blocked_by_tooling(self, task: str, reason: str) -> None:
         self._tell(task, f"tooling {reason}", f"**No run can do this.** {reason}", None)
 
-    def _tell(self, task: str, key: str, text: str, label: str | None) -> None:
+    def _tell(self, task: str, key: str, text: str | None, label: str | None) -> None:
         """An issue that is gone or locked cannot be told, and must not hold up every later tick."""
         issue = self.api.find(f"issues/{number_of(task)}", Issue)
         if issue is None:
             return
-        post_once(self.api, issue.number, key, text)
+        if text:
+            post_once(self.api, issue.number, key, text)
         has, states = {label.name.lower() for label in issue.labels}, self.settings.states
         for stale in states.in_progress, states.in_review:
             if stale != label and stale.lower() in has:

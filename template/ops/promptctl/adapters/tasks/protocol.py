@@ -16,7 +16,7 @@ class TaskSource(Protocol):
     def tasks(self) -> Listing: ...
 
     def started(self, task: str, run: str, plan: str) -> None:
-        """Shows that a run has taken the task, and its plan. Safe to repeat."""
+        """Shows that a run has taken the task, and its plan unless that is empty. Safe to repeat."""
 
     def ended(self, task: str, record: Record, pull_url: str | None) -> None:
         """Hands the task over for review, or puts it back. Never closes it. Safe to repeat."""
