@@ -9,6 +9,8 @@ import yaml
 
 from promptctl.core.errors import Problem
 from promptctl.core.schedule import SCHEDULE_FILE, ScheduleState
+from promptctl.reports.sight import Sight
+from promptctl.reports.silence import silence
 from promptctl.setup import scheduling
 from promptctl.setup.schedule_drift import drift_faults
 from promptctl.setup.scheduled_job import ScheduledJob, job_prefix
@@ -184,3 +186,19 @@ def test_a_local_schedule_is_watched_from_github_and_does_not_depend_on_that(fle
     refusing.unlink()
     scheduling.install(fleet.project, None)
     assert {AGENTS, HEALTH} & fleet.files_on("main") == {HEALTH}
+
+
+def test_daily_ticks_are_missed_when_they_stop_unless_the_schedule_was_removed(fleet):
+    def is_silent():
+        return silence(Sight(fleet.project, fleet.project.view())) is not None
+
+    fleet.repo.set_tasks()
+    for _ in range(3):
+        fleet.tick()
+        fleet.clock.advance(days=1)
+    assert not is_silent()
+    fleet.clock.advance(days=3)
+    assert is_silent()
+    scheduling.install(fleet.project, "cron")
+    scheduling.remove(fleet.project, "cron")
+    assert not is_silent()

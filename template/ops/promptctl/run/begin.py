@@ -84,7 +84,7 @@ class Beginning:
             folder.save(assignment)
             state = view.journal.state
             state.leases[folder.run] = assignment.lease
-            state.last_tick = Tick(self.project.now(), True, started_reason(assignment))
+            view.journal.note_tick(Tick(self.project.now(), True, started_reason(assignment)))
             if choice.pull:
                 choice.pull.revisions += 1
             if any(task.source == friction.SOURCE for task in choice.tasks):

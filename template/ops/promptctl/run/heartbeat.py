@@ -27,7 +27,7 @@ def note_tick(project: Project, claimed: Assignment | Closed) -> None:
     def share(view: View) -> None:
         last = view.journal.state.last_tick
         if not last or last.reason != tick.reason or now - last.at > SHARE_EVERY:
-            view.journal.state.last_tick = msgspec.structs.replace(tick, reason=redact(tick.reason))
+            view.journal.note_tick(msgspec.structs.replace(tick, reason=redact(tick.reason)))
 
     with contextlib.suppress(Problem, OSError):  # the tick's own reason matters more than this
         write_json(local_tick_file(project), tick)

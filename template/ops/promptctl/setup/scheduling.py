@@ -210,5 +210,6 @@ def _note(project: Project, on: str | None) -> None:
     def change(view: View) -> None:
         state = view.journal.document(SCHEDULE_FILE, ScheduleState)
         state.installed, state.scheduler = project.now() if on else None, on
+        view.journal.steering([]).tick_days = []  # or `health` would miss the old schedule's ticks
 
     project.transact(f"Schedule the runs on {on}" if on else "Remove the schedule", change)

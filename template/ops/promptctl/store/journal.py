@@ -15,8 +15,7 @@ import msgspec
 
 from promptctl.core.errors import BadFile, Fault
 from promptctl.core.record import Record, day_path
-from promptctl.core.schedule import SCHEDULE_FILE
-from promptctl.core.state import JOURNAL_BRANCH, Pull, State, run_started
+from promptctl.core.state import JOURNAL_BRANCH, Pull, State, Tick, run_started
 from promptctl.core.steering import STEERING_FILE, Steering
 from promptctl.store.git import Git
 
@@ -112,6 +111,10 @@ class Journal:
         others = [line for line in self._read([path])[0].splitlines() if own not in line]
         self._written[path] = b"\n".join([*others, msgspec.json.encode(record), b""])
 
+    def note_tick(self, tick: Tick) -> None:
+        self.state.last_tick = tick
+        self.steering([]).note_tick(tick)
+
     def archive(self, pull: Pull) -> None:
         assert pull.closed is not None
         path = f"pulls/{day_path(pull.closed)}.jsonl"
@@ -128,20 +131,10 @@ class Journal:
 
     def commit(self, message: str) -> str | None:
         """The changes as a commit on the tip, or None if there are none."""
-        if not (changed := self.changes()):
+        if not (files := self.changes()):
             return None
-        self._keep_tick_days(changed)
-        files = self.changes()
         # Two racers that built the same commit would both be told that their push succeeded.
         return self.git.commit_files(self.tip, files, f"{message}\n\nNonce: {secrets.token_hex(8)}\n")
-
-    def _keep_tick_days(self, changed: dict[str, bytes]) -> None:
-        """`health` needs more than the last tick. Done here, the history costs no commit of its own."""
-        if SCHEDULE_FILE in changed:
-            self.steering([]).tick_days = []
-        tick = self.state.last_tick if STATE_FILE in changed else None
-        if tick and msgspec.json.encode(tick) not in self._documents[STATE_FILE][1]:
-            self.steering([]).note_tick(tick)
 
     def _days(self, folder: str, since: datetime | None, until: datetime | None) -> list[str]:
         if since and until and until - since < timedelta(days=DAYS_PER_READ):
