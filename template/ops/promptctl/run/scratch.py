@@ -15,6 +15,7 @@ from promptctl.core.settings import GOALS_FILE, ROUTING_FILE, WIRING_FILE, Setti
 from promptctl.run.folder import remove_tree
 from promptctl.store.git import Git
 from promptctl.store.project import Project
+from promptctl.store.runtime import runtime_variables
 from promptctl.store.settings import load_wiring
 from promptctl.store.snapshot import snapshot
 from promptctl.store.trees import FolderTree
@@ -104,9 +105,7 @@ def sealed(folder: Path) -> Iterator[None]:
         "TMPDIR": str(folder / "tmp"),
         "GIT_CONFIG_NOSYSTEM": "1",
         "no_proxy": "*",  # or macOS is asked for its proxies, which a forked process cannot do
-        "PROMPTCTL_RUNTIME": str(environment.RUNTIME),
-        "PROMPTCTL_PYTHON": str(environment.PYTHON),
-        "PROMPTCTL_CACHE": str(environment.runtime_cache()),
+        **runtime_variables(),
     }
     os.environ.clear()
     os.environ.update(inside)

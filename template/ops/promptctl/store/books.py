@@ -4,9 +4,9 @@ import subprocess
 from pathlib import Path
 
 from promptctl.core.errors import Problem
+from promptctl.store.runtime import RUNTIME
 
 LEDGER = "books/main.beancount"
-RUNTIME = Path(__file__).parents[1]
 TIMEOUT_SECONDS = 600
 
 

@@ -9,12 +9,13 @@ from pathlib import Path
 
 from promptctl.adapters.engines.claude_cli import HEADLESS, cli_environment, write_json
 from promptctl.adapters.engines.claude_events import parse, refused_domains
-from promptctl.adapters.engines.environment import PYTHON, run_environment
+from promptctl.adapters.engines.environment import run_environment
 from promptctl.adapters.engines.process import LOCK_FILE, TAIL_CHARACTERS, last_lines, one_line, run_process
 from promptctl.adapters.engines.protocol import CommandResult, Job
 from promptctl.adapters.engines.sandbox import sandbox_settings
 from promptctl.adapters.engines.scripted_model import ScriptedModel, call
 from promptctl.core.settings import GOALS_FILE, Settings
+from promptctl.store.runtime import PYTHON
 
 PROBE_SECONDS = 120
 RUNTIME_WORKS = (

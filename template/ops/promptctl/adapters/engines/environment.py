@@ -2,15 +2,12 @@
 
 import os
 import re
-import sys
 from pathlib import Path
 
 from promptctl.adapters.engines.protocol import Job
 from promptctl.core.settings import Settings
 from promptctl.store.git import IDENTITY
-
-RUNTIME = Path(__file__).resolve().parents[2]
-PYTHON = Path(sys.executable).parent.resolve() / Path(sys.executable).name  # the last link makes it a venv
+from promptctl.store.runtime import runtime_variables
 
 PASSED = re.compile(
     r"""HOME|USER|LOGNAME|SHELL|TMPDIR|TZ|LANG|LANGUAGE|LC_\w+|CI|XDG_(CONFIG|DATA)_HOME
@@ -71,9 +68,7 @@ def run_environment(job: Job, settings: Settings) -> dict[str, str]:
         **GIT_WITHOUT_LOGINS,
         **IDENTITY,
         "PROMPTCTL_RUN": str(job.mailbox),
-        "PROMPTCTL_RUNTIME": str(RUNTIME),
-        "PROMPTCTL_PYTHON": str(PYTHON),
-        "PROMPTCTL_CACHE": str(runtime_cache()),
+        **runtime_variables(),
     }
 
 
@@ -112,9 +107,3 @@ def named_environment(settings: Settings, more_names: list[str]) -> dict[str, st
         and not GIT_LOGINS.fullmatch(name)
         and not (engine.kind == "claude" and name in MODEL_KEYS)
     }
-
-
-def runtime_cache() -> Path:
-    """As environment.sh finds it."""
-    caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return Path(os.environ.get("PROMPTCTL_CACHE") or caches / "promptctl").resolve()

@@ -7,12 +7,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from promptctl.adapters.engines.claude_cli import Json
-from promptctl.adapters.engines.environment import MODEL_KEYS, RUNTIME, runtime_cache
+from promptctl.adapters.engines.environment import MODEL_KEYS
 from promptctl.adapters.engines.protocol import Job
 from promptctl.adapters.engines.toolchains import toolchain_paths
 from promptctl.core.settings import Limits
 from promptctl.store.git import Git, GitError
 from promptctl.store.project import state_home
+from promptctl.store.runtime import RUNTIME, runtime_cache
 
 PRIVATE_VARIABLES = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR", "CLAUDE_CONFIG_DIR")
 
