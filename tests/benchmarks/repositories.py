@@ -5,11 +5,13 @@ import shutil
 import subprocess
 from functools import cached_property
 
+from promptctl.store.project import Project
 from tests.benchmarks import history
+from tests.benchmarks.simulated import simulate
 from tests.support.repos import PROJECT, Repo, git
 from tests.support.runs import WORK
 
-RECORDS, BRANCHES, TASKS = 100_000, 1_000, 1_000
+RECORDS, RUNS_PER_DAY, BRANCHES, TASKS = 100_000, 300, 1_000, 1_000
 CREATE = ("--name", "Acme", "--idea", "Counts leaves in gutters.", "--type", "maintainer", "--yes")
 KEPT = ("PATH", "LANG", "TMPDIR", "PROMPTCTL_CACHE", "SSL_", "PIP_", "UV_")
 
@@ -47,7 +49,7 @@ class Repositories:
         repo.set_routing(weights={"build": {"product": 4, "test": 1, "process": 0}})  # or friction is work
         repo.set_tasks()
         if count:
-            history.add_records(repo, count, self.rng)
+            simulate(Project(repo.root), count, RUNS_PER_DAY, self.rng.random(), wordy=True)
         return repo
 
     @cached_property

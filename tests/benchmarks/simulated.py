@@ -42,10 +42,15 @@ ERRORS = {
     "abandoned": "The run was cut off before it could report back.",
     "partial": "The tests fail.",
 }
+WORDS = "add mend page price form test cache login order email slow chart index export search menu".split()  # noqa: SIM905
 
 
-def simulate(project, runs, per_day, seed=0, files=True):
-    """With `files`, the default branch also gets a record file for every run."""
+def sentence(rng, words):
+    return " ".join(rng.choices(WORDS, k=words)).capitalize() + "."
+
+
+def simulate(project, runs, per_day, seed=0, *, files=True, wordy=False):
+    """With `files`, the default branch gets a file for every record. `wordy` gives them a real size."""
     rng, view, now = random.Random(seed), project.view(), project.now()
     routing = view.settings.routing
     weights = routing.weights["build"] | {"revise": 3, "review": 1}
@@ -60,10 +65,14 @@ def simulate(project, runs, per_day, seed=0, files=True):
     for started in sorted(now - timedelta(hours=1) - span * rng.random() for _ in range(runs)):
         (function,) = rng.choices(list(weights), list(weights.values()))
         record = _record(rng, started, function, rng.choice(versions[function]))
+        if wordy:
+            record.task = f"task-{rng.getrandbits(32):08x}"
+            record.summary += " " + sentence(rng, 30)
+            record.judgment_calls = [sentence(rng, 12)] if rng.random() < 0.2 else []
         if record.outcome in ("delivered", "partial") and function != "revise":
             number += 1
             record.pr, record.branch = number, f"claude/{function}-{record.id}"
-            pull = _pull(rng, record, view.base, now)
+            pull = _pull(rng, record, now)
             journal[f"pulls/{day_path(pull.closed)}.jsonl"].append(msgspec.json.encode(pull))
         encoded = msgspec.json.encode(record)
         journal[f"runs/{day_path(started)}.jsonl"].append(encoded)
@@ -99,10 +108,10 @@ def _record(rng, started, function, version):
     )
 
 
-def _pull(rng, record, head, now):
+def _pull(rng, record, now):
     return Pull(
         branch=record.branch,
-        head=head,
+        head=f"{rng.getrandbits(160):040x}",
         title=record.summary.partition(".")[0],
         function=record.function,
         prompt_version=record.prompt_version,
