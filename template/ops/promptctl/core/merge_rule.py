@@ -13,6 +13,7 @@ from promptctl.core.state import Lease, Pull, Review, Seat, State
 # Not `review`, which is the function that looks back over the runs.
 MERGE_REVIEW = "merge-review"
 SEATS, ATTEMPTS_PER_SEAT = (1, 2), 2
+UNHEEDED = "Changes were asked for, and none was made."
 VERDICT = re.compile(r"[\s*_`#]*verdict[\s*_`]*:[\s*_`]*(approve|reject)[\s*_`.]*", re.IGNORECASE)
 
 
@@ -34,7 +35,7 @@ def held_back(state: State, survey: Survey, pull: Pull, records: list[Record], n
         (status.checks == "failing", "Its checks fail."),
         (status.conflict, "It conflicts with the default branch."),
         (unanswered(pull, status), "A request for changes is not answered yet."),
-        (pull.objected == pull.head, "Changes were asked for, and none was made."),
+        (pull.objected == pull.head, UNHEEDED),
         (ask, f"Its run asked you something: ./promptctl answer {ask} TEXT"),
         (any(map(is_objection, asks)), "Your answer to its question was not a plain yes."),
         (survey.red and pull.function != "repair", "The default branch is red."),

@@ -75,7 +75,7 @@ class Pull(Struct, kw_only=True, omit_defaults=True):
     failing: str | None = None  # why `head` is unfinished, or what `test` printed
     tested: str | None = None  # the last commit on which `test` passed
     tested_with: str | None = None  # `base...head`, where it passed on the merge of those two
-    objected: str | None = None  # the last commit in which someone asked for a change
+    objected: str | None = None  # the last commit that lacks a change that someone asked for
     reviews: list[Review] = []  # for `merge: reviews`
     needs_owner: list[str] = []  # changed paths that no merge policy may merge
     waits: str | None = None  # why the merge policy leaves `head` to the owner

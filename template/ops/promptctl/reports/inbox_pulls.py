@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from promptctl.core.gates import slots_claimed
+from promptctl.core.merge_rule import UNHEEDED, only_the_owner
 from promptctl.core.pulls import MAX_REVISIONS, PullStatus, head_faults, revise_reasons
 from promptctl.core.state import Pull
 from promptctl.core.wording import counted, line
@@ -54,12 +55,14 @@ def _standing(sight: Sight, pull: Pull) -> tuple[str, str, bool]:
             return f"{faults} The next run revises it.", show, False
         used = f"It has used its {counted(MAX_REVISIONS, 'revision')}"
         return f"{faults} {used}. Pay for one more, or: {reject}", "./promptctl run --function revise", True
+    more = f'./promptctl revise {pull.number} "..."'
     if faults:
-        more = f'./promptctl revise {pull.number} "..."'
         return f"{faults} A revise run could not mend that. Say how ({more}), or reject it.", reject, True
+    if pull.objected == pull.head:
+        return f"{UNHEEDED} Ask again ({more}), or read it, then merge or reject it.", show, True
     notes = [line(pull.waits, 300)] if pull.waits else []
     if pull.needs_owner:
-        notes.append(f"It changes {line(', '.join(pull.needs_owner))}, so only you can merge it.")
+        notes.append(line(only_the_owner(pull.needs_owner), 300))
     if pull.function == "intake":
         notes.append("No other run starts until it is merged.")
     return " ".join([*notes, f"Read it: {show}"]), f"./promptctl merge {pull.number}", True

@@ -1,5 +1,6 @@
 """A pull request's description, made from the records of the runs that worked on it."""
 
+from promptctl.core.merge_rule import only_the_owner
 from promptctl.core.record import Record
 from promptctl.core.state import Pull
 from promptctl.store.journal import Journal
@@ -16,7 +17,7 @@ def pull_body(journal: Journal, pull: Pull, latest: Record | None = None) -> str
     needs += [
         f"Blocked by tooling: {record.blocked_by_tooling}" for record in records if record.blocked_by_tooling
     ]
-    needs += [f"It changes {path}, so only you can merge it." for path in pull.needs_owner]
+    needs += [only_the_owner([path]) for path in pull.needs_owner]
     sections = {
         "Not finished": _quoted(pull.failing) if pull.failing else "",
         "What moved": "\n\n".join(moved),

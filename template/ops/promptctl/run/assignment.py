@@ -50,6 +50,7 @@ class Start(Struct, kw_only=True):
 class Worked(Struct, kw_only=True):
     ended: Moment
     head: str | None = None  # None where nothing was changed
+    edited: bool = False  # by the run itself, beyond the default branch's merge and its lessons
     engine: EngineResult | None = None  # None where the supervisor died first
     engine_started: bool = True
     plan: Plan | None = None

@@ -205,9 +205,11 @@ class Delivery:
         paths = self.git.names(
             "diff", "-z", "--name-only", "--no-renames", f"{self.assignment.base}...{commit}"
         )
+        heeded = self.worked.edited and any(key != pull.head for key in self.assignment.reasons)
         return msgspec.structs.replace(
             pull,
             head=commit,
+            objected=commit if pull.objected == pull.head and not heeded else pull.objected,
             runs=[*pull.runs, record.id],
             failing=unfinished_because(self.worked),
             tested=commit if self.worked.test and self.worked.test.passed else None,

@@ -173,4 +173,5 @@ def take_harvest(worked: Worked, found: harvest.Harvest, assignment: Assignment)
     revised = pull is not None and worked.finished and not found.flaws and (found.head != pull.head or taught)
     if found.changed or (revised and found.head != assignment.base):
         worked.head, worked.flaws, worked.borrowed = found.head, found.flaws, found.borrowed
+    worked.edited = found.changed
     worked.errors += found.notes
