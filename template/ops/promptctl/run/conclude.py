@@ -33,12 +33,10 @@ def engine_error(worked: Worked) -> str | None:
 
 def outcome_of(worked: Worked, *, held: bool) -> Outcome:
     report = worked.report or Report(summary="")
-    if held:
+    if held or (worked.head and report.outcome == "blocked"):
         return "blocked"
-    if worked.head and unfinished_because(worked):
-        return "partial"
     if worked.head:
-        return "blocked" if report.outcome == "blocked" else "delivered"
+        return "partial" if unfinished_because(worked) else "delivered"
     if not worked.finished:
         return "failed" if worked.engine else "abandoned"
     waits = report.outcome == "blocked" or report.blocked_by_tooling or report.asks or report.needs_owner
