@@ -51,10 +51,16 @@ def rest(state: State, record: Record, task: TaskRef | None, routing: Routing) -
     """After a run that left no pull request, so that the next tick does not pay for the same result."""
     failed = record.outcome in ("failed", "abandoned")
     until = None if failed else record.ended + timedelta(hours=routing.cooldown_hours)
-    if task is None:
-        if until:
-            state.cooldowns[record.function] = until
-    elif task.source not in UNLISTED_SOURCES:
+    if task:
+        _count_attempt(state, record, task, until)
+    elif until:
+        state.cooldowns[record.function] = until
+
+
+def _count_attempt(state: State, record: Record, task: TaskRef, until: datetime | None) -> None:
+    """A failed attempt has no `until`: the task is free at once."""
+    failed = until is None
+    if task.source not in UNLISTED_SOURCES:
         known = state.tasks.get(task.id)
         attempts = 1 + (known.attempts if known and known.version == task.version else 0)
         state.tasks[task.id] = TaskState(
@@ -89,6 +95,8 @@ def expire(state: State, lease: Lease, now: datetime) -> Record:
     )
     note_failure(state, record.errors[0], now)
     count_for_review(state, record)
+    if task:  # or one that kills its machine would be first in line for ever
+        _count_attempt(state, record, task, None)
     owe_notice(state, task, lease.run, now)
     return record
 

@@ -12,6 +12,7 @@ from promptctl.core.gates import has_room_for_waiting_pull
 from promptctl.core.pulls import SMALL_FILES, SMALL_LINES
 from promptctl.core.record import Record, record_path
 from promptctl.core.routing import task_state
+from promptctl.core.settle import LEASE_EXPIRED
 from promptctl.core.state import Pull, State
 from promptctl.guard.paths import waits_for_owner
 from promptctl.reports.pull_text import pull_body
@@ -137,7 +138,8 @@ class Delivery:
         taken = {task.id for other in others for task in other.tasks}
         taken |= {pull.task.id for pull in state.pulls.values() if pull.task}
         known = task_state(state, self.task)
-        return self.task.id in taken or (known is not None and known.at > self.lease.started)
+        settled = known is not None and known.at > self.lease.started and known.detail != LEASE_EXPIRED
+        return self.task.id in taken or settled
 
     def _is_small(self) -> bool:
         rows = self.git.run(

@@ -47,6 +47,8 @@ def release(
         if _thread_wants_more(journal, pull):
             pull.objected = pull.head
         _note_pull(state, assignment, pull)
+        if ref:
+            state.tasks.pop(ref.id, None)
     if findings:
         state.held[record.id] = Held(
             run=record.id, at=now, reasons=record.errors[: len(findings)], task=record.task
@@ -69,8 +71,6 @@ def release(
         settle.set_aside(state, ref, "held", record.errors[0], now)
     elif ref and record.outcome == "blocked" and record.blocked_by_tooling:
         settle.set_aside(state, ref, "tooling", record.blocked_by_tooling, now)
-    elif ref and pull:
-        state.tasks.pop(ref.id, None)
     elif not (pull or excused):
         settle.rest(state, record, ref, assignment.settings.routing)
     return record
