@@ -104,8 +104,10 @@ def expire(state: State, lease: Lease, now: datetime) -> Record:
 def forget_settled(state: State, listed: set[str], now: datetime) -> None:
     """Drops what nothing can offer again. The delay covers a racer whose list of tasks is older."""
     for name, task in list(state.tasks.items()):
-        delay = timedelta(hours=1) if task.source == "backlog" else KEEP_SETTLED
-        if name not in listed and task.source != "routing" and now - task.at > delay:
+        delay = timedelta(hours=1) if task.source in ("backlog", "routing") else KEEP_SETTLED
+        # A duty is never listed. Once merged it may fall due again, as when the stage goes back to intake.
+        over = task.state == "merged" if task.source == "routing" else name not in listed
+        if over and now - task.at > delay:
             del state.tasks[name]
     for name, ask in list(state.asks.items()):
         if ask.answered and now - ask.answered > KEEP_SETTLED * 12 and not listed.intersection(ask.tasks):

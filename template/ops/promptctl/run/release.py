@@ -39,7 +39,8 @@ def release(
     state, task = journal.state, assignment.task_for(worked.plan)
     ref = ref_of(task) if task else None
     on_time = state.leases.pop(record.id, None) is not None
-    if not journal.record(record.id):
+    # An expired lease has counted the run already, but not what a review achieved.
+    if record.function == "review" or not journal.record(record.id):
         settle.count_for_review(state, record)
     journal.put_record(record)
     _note_asks(state, assignment, worked, record)
