@@ -38,6 +38,8 @@ def task_items(sight: Sight) -> Iterator[Item]:
         shown_as_held = known.state == "held" and known.at in held
         if known.state in KINDS and not shown_as_held and _still_stands(sight, task, known):
             yield _set_aside(sight, task, known)
+        elif known.state == "merged" and known.source == "backlog" and _still_stands(sight, task, known):
+            yield _set_aside(sight, task, known)  # its pull request had deleted the file
     yield from _never_offered(sight)
     yield from _fixes_that_failed(sight)
 
@@ -48,11 +50,12 @@ def _set_aside(sight: Sight, task: str, known: TaskState) -> Item:
     lead = {
         "stuck": f"{counted(known.attempts, 'run')} got nowhere.",
         "rejected": f"Its pull request #{known.pr} was closed, so it is not redone.",
+        "merged": f"Its pull request #{known.pr} was merged, yet its file is back, as after a revert.",
     }.get(known.state, "")
     choice = "\nDo it yourself, then drop it:" if browser else _drop_or_retry(name)
     return Item(
         id=name,
-        kind=KINDS[known.state],
+        kind=KINDS.get(known.state, "stuck"),
         title=line(_title(sight, task)),
         detail=f"{lead} {line(known.detail, 400)}".strip() + choice,
         command=answering(name, "drop" if browser else "retry"),
