@@ -74,8 +74,9 @@ def add_task(project: Project, text: str, front_matter: dict[str, object]) -> Ad
             briefs := brief_paths(view.tree)
         ):
             raise Problem(f"There is no function `{function}`. {suggestion(function, briefs)}")
-        if view.tree.read([path := f"{FOLDER}/{slug(text)}.md"]) == [content.encode()]:
-            return Added(path, None, already=True)
+        alike = [path for path in view.tree.paths(FOLDER) if path.startswith(f"{FOLDER}/{slug(text)}")]
+        if same := dict(zip(view.tree.read(alike), alike, strict=True)).get(content.encode()):
+            return Added(same, None, already=True)
         path = _free_path(project, view, slug(text))
         commit = project.git.commit_files(
             view.base, {path: content.encode()}, f"Add the task {task_id(path)}\n"
