@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from promptctl.core.record import Record
 from promptctl.core.state import Ask, State
 
-DEFAULT_AFTER = timedelta(days=1)
+DEFAULT_AFTER, ASSUMPTION_SHOWN = timedelta(days=1), timedelta(days=7)
 AGREE = ("ok", "okay", "yes", "fine", "keep", "accept", "agreed", "lgtm")
 # The run is told to use --needs-owner for these. This catches the one that does not.
 OWNERS_ALONE = re.compile(
@@ -50,9 +50,18 @@ def is_open(ask: Ask, now: datetime) -> bool:
     return ask.answer is None and not assumed(ask, now)
 
 
-def is_objection(ask: Ask) -> bool:
+def awaits_reply(ask: Ask, now: datetime) -> bool:
+    """Open, or assumed so lately that the inbox still shows it."""
+    return ask.answer is None and not assumed(ask, now - ASSUMPTION_SHOWN)
+
+
+def agrees(ask: Ask, text: str) -> bool:
     """Code cannot read an answer, so all but a bare yes, or the run's own default, may mean no."""
-    return ask.answer is not None and _words(ask.answer) not in (*AGREE, _words(ask.default or "yes"))
+    return _words(text) in (*AGREE, _words(ask.default or "yes"))
+
+
+def is_objection(ask: Ask) -> bool:
+    return ask.answer is not None and not agrees(ask, ask.answer)
 
 
 def asked_by(record: Record) -> list[str]:

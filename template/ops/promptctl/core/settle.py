@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 from typing import Literal
 
+from promptctl.core.asks import is_open
 from promptctl.core.pulls import UNLISTED_SOURCES
 from promptctl.core.record import Record
 from promptctl.core.settings import Routing
@@ -110,5 +111,6 @@ def forget_settled(state: State, listed: set[str], now: datetime) -> None:
         if over and now - task.at > delay:
             del state.tasks[name]
     for name, ask in list(state.asks.items()):
-        if ask.answered and now - ask.answered > KEEP_SETTLED * 12 and not listed.intersection(ask.tasks):
+        old = not is_open(ask, now) and now - (ask.answered or ask.asked) > KEEP_SETTLED * 12
+        if old and not listed.intersection(ask.tasks):
             del state.asks[name]

@@ -4,14 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from promptctl.core.asks import DEFAULT_AFTER, assumed
+from promptctl.core.asks import DEFAULT_AFTER, assumed, awaits_reply
 from promptctl.core.gates import when
 from promptctl.core.record import Record
 from promptctl.core.settings import GOALS_FILE, Limits
 from promptctl.core.wording import counted, line
 from promptctl.reports.inbox_item import YOUR_ANSWER, YOUR_RULING, Item, answering, short_id
 from promptctl.reports.sight import Sight
-from promptctl.store.records import RECENT
 
 DOMAIN = re.compile(r"domain: ([a-z0-9][a-z0-9.-]{0,252})(?::\d+)?", re.IGNORECASE)
 # No operator, quote or wildcard, so the shape allows what the owner read and no more.
@@ -21,7 +20,7 @@ SIMPLE_COMMAND = re.compile(r"command: ([\w./@:=+, -]+)(?<!\.\.\.)", re.ASCII)
 def ask_items(sight: Sight) -> Iterator[Item]:
     for ask in sight.asks.values():
         applies, taken = ask.asked + DEFAULT_AFTER, assumed(ask, sight.now)
-        if ask.answer is not None or (taken and sight.now - applies > RECENT):
+        if not awaits_reply(ask, sight.now):
             continue
         default = line(ask.default or "", 400)
         if taken:

@@ -11,6 +11,7 @@ from promptctl.adapters.github.comments import from_writers, mark_of, marked, po
 from promptctl.adapters.github.shapes import Issue, Remark
 from promptctl.adapters.http import Refused
 from promptctl.adapters.tasks.github import INBOX_LABEL, number_of
+from promptctl.core.asks import awaits_reply
 from promptctl.core.errors import BadFile, Problem, Unreachable
 from promptctl.core.replies import answers_in, own_words
 from promptctl.core.state import Ask
@@ -42,7 +43,7 @@ def take_replies(project: Project) -> None:
         return
     api, known = GitHub(project, view.settings.wiring.forge), view.journal.document(DOCUMENT, InboxIssue)
     for ask in view.journal.state.asks.values():
-        if ask.answer is None:
+        if awaits_reply(ask, project.now()):
             _take_from_task(api, view, ask)
     if known.number:
         for reply in _replies(api, view, known.number, known.heard):
@@ -135,7 +136,8 @@ def _take(api: GitHub, issue: int, reply: Remark) -> None:
     """The reply is marked as heard last, so that a crash repeats an answer and never loses one."""
     project = api.project
     asks = project.view().journal.state.asks
-    waiting = [ask.id for ask in asks.values() if ask.answer is None and _came_after(reply.created_at, ask)]
+    shown = (ask for ask in asks.values() if awaits_reply(ask, project.now()))
+    waiting = [ask.id for ask in shown if _came_after(reply.created_at, ask)]
     ids = {*asks, *(item.id for item in _items(project, public=False) if item.kind != "health")}
     results = []
     for named, text in answers_in(reply.body or "", ids):
