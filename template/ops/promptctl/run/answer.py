@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 
 from promptctl.core.asks import AGREE, asked_by, is_objection
 from promptctl.core.errors import Problem
@@ -31,7 +32,7 @@ def answer(project: Project, id: str, text: str, *, may_allow: bool = False) -> 
     name = re.sub(r"^#?(?=\d+$)", "pr-", id.strip().strip("`"))
     sight = look(project, tasks=True)
     if ask := sight.asks.get(name.lower()):  # even one that is answered or assumed: the owner may think again
-        return project.transact(f"Answer {name}", lambda view: _tell(project, view, ask, text))
+        return project.transact(f"Answer {name}", partial(answer_ask, project, ask, text))
     items = items_in(sight, ailments(sight, sweep=name.lower() in (STRANDED, UNPUSHED)))
     item = next((item for item in items if item.id.lower() == name.lower()), None)
     if item is None:
@@ -41,7 +42,8 @@ def answer(project: Project, id: str, text: str, *, may_allow: bool = False) -> 
     return _Reply(project, sight, item, text).settle(may_allow)
 
 
-def _tell(project: Project, view: View, seen: Ask, text: str) -> str:
+def answer_ask(project: Project, seen: Ask, text: str, view: View, *, readable: bool = True) -> str:
+    """An answer that is not `readable` only points at private words, so no revise run could act on it."""
     state = view.journal.state
     ask = state.asks.setdefault(seen.id, seen)
     ask.answer, ask.answered = text, project.now()
@@ -51,10 +53,10 @@ def _tell(project: Project, view: View, seen: Ask, text: str) -> str:
         if task in state.tasks and state.tasks[task].state in ("resting", "stuck"):
             del state.tasks[task]
     told = f"Answered. The next run on {line(', '.join(ask.tasks)) or line(ask.function, 40)} is told."
-    return told + "".join(_pass_on(view, ask, pull) for pull in state.pulls.values())
+    return told + "".join(_pass_on(view, ask, pull, readable) for pull in state.pulls.values())
 
 
-def _pass_on(view: View, ask: Ask, pull: Pull) -> str:
+def _pass_on(view: View, ask: Ask, pull: Pull, readable: bool) -> str:
     """Until now, the open question kept a merge policy from a pull request whose run asked it."""
     askers = [run for run in map(view.journal.record, pull.runs) if run and ask.id in asked_by(run)]
     name = f"#{pull.number}" if pull.number else pull.branch
@@ -66,7 +68,7 @@ def _pass_on(view: View, ask: Ask, pull: Pull) -> str:
         short_id("answer", ask.id, str(ask.answer)),
         f"Its run asked: {line(ask.question, 1_000)}\nThe owner answered: {ask.answer}",
     )
-    if comment not in pull.comments:  # a reply on the forge may be heard twice
+    if readable and comment not in pull.comments:  # a reply on the forge may be heard twice
         pull.comments.append(comment)
     pull.objected = pull.head
     return f" It is also a change to make in {name}, which no policy merges as it is."

@@ -39,6 +39,10 @@ class Upkeep:
             from promptctl.run.inbox_issue import take_replies  # slow to import
 
             take_replies(project)
+        if any(source.kind == "linear" for source in settings.wiring.tasks):
+            from promptctl.run.ticket_replies import take_ticket_replies
+
+            take_ticket_replies(project)
         self._merge_and_deploy(settings)
 
     def after(self, *, ran: bool, failed: bool = False) -> None:

@@ -7,7 +7,6 @@ from functools import cached_property
 
 from promptctl.adapters.tasks import linear_api as api
 from promptctl.adapters.tasks import linear_comments as comments
-from promptctl.adapters.tasks.linear_answers import take_answers
 from promptctl.adapters.tasks.linear_api import CLOSED, READY, Api, Comment, Gone, Node, Relation, Ticket
 from promptctl.adapters.tasks.linear_comments import comment_id
 from promptctl.adapters.tasks.protocol import Listing
@@ -15,15 +14,15 @@ from promptctl.core.errors import Unreachable
 from promptctl.core.record import Record
 from promptctl.core.settings import WIRING_FILE, SourceSettings
 from promptctl.core.task import DEFAULT_FUNCTION, Task, slug
-from promptctl.store.project import Project, View
+from promptctl.store.project import View
 
 NO_PRIORITY = 5  # Linear's 0, which goes after low
 BROWSER_LABELS = {"needs-browser", "needs-a-browser", "blocked-by-tooling"}
 
 
 class Linear:
-    def __init__(self, project: Project, view: View, settings: SourceSettings) -> None:
-        self.project, self.view, self.settings = project, view, settings
+    def __init__(self, view: View, settings: SourceSettings) -> None:
+        self.view, self.settings = view, settings
         self.team = _key(settings)
         self.api = Api(settings.url)
 
@@ -36,7 +35,6 @@ class Linear:
         for comment in self._comments({"issue": ready}) if tickets else ():
             if comment.issue and comments.is_a_members(comment):
                 said[comment.issue.id].append(comment)
-        take_answers(self.project, self.view, tickets, said)
         tickets.sort(key=lambda ticket: (not self._is_active(ticket), _priority(ticket), ticket.created_at))
         return Listing([task for ticket in tickets if (task := self._task(ticket, said[ticket.id]))], [])
 
@@ -75,6 +73,14 @@ class Linear:
     def blocked_by_tooling(self, task: str, reason: str) -> None:
         if ticket := self._ticket(task):
             self._post_once(ticket, comment_id(ticket.id, "tooling"), comments.tooling_text(reason))
+
+    def replies(self, task: str, ask: str) -> list[str]:
+        """Members' replies to a run's question. Any other comment may be about something else."""
+        if not (re.fullmatch(rf"{re.escape(self.team)}-\d+", task) and (ticket := self._ticket(task))):
+            return []
+        question = comment_id(ticket.id, ask)
+        said = filter(comments.is_a_members, self._comments({"issue": {"id": {"eq": ticket.id}}}))
+        return [comment.body for comment in said if comment.parent and comment.parent.id == question]
 
     def _task(self, ticket: Ticket, said: list[Comment]) -> Task | None:
         names = [

@@ -13,7 +13,7 @@ def source_for(project: Project, view: View, settings: SourceSettings) -> TaskSo
             project, view, settings
         )
     elif settings.kind == "linear":
-        source = import_module("promptctl.adapters.tasks.linear").Linear(project, view, settings)
+        source = import_module("promptctl.adapters.tasks.linear").Linear(view, settings)
     else:
         source = Backlog(view.tree)
     return source
