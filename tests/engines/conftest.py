@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from promptctl.adapters.engines.placeholders import PLACEHOLDERS
+from promptctl.adapters.engines.placeholders import exclude_placeholders
 from promptctl.adapters.engines.protocol import Job
 from promptctl.adapters.engines.select import engine_for
 from promptctl.core.settings import EngineSettings, Limits, Routing, Settings, Wiring
@@ -47,7 +47,7 @@ class Bench:
         self.workspace = Repo(self.job.workspace)
         git(folder, "clone", "-q", self.root, self.job.workspace)
         self.workspace.git("checkout", "-q", "-b", self.job.branch)
-        self.workspace.write(".git/info/exclude", "\n".join(PLACEHOLDERS))
+        exclude_placeholders(self.workspace.root / ".git", self.workspace.root)
         self.watcher = Watcher()
 
     def settings(self, engine=None, **limits):

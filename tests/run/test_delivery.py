@@ -211,3 +211,10 @@ def test_a_fetch_of_the_journal_does_not_wade_through_the_owners_own_commits(fle
     other.project.view()
     assert "fetch> have" in trace.read_text()
     assert f"have {other.repo.git('rev-parse', 'HEAD')}" not in trace.read_text()
+
+
+def test_editor_settings_are_work_unless_setup_made_them_and_a_placeholder_is_not(fleet):
+    fleet.repo.set_wiring(setup="mkdir .idea; echo 1 > .idea/made")
+    record = fleet.run("mkdir .vscode; echo {} > .vscode/launch.json; touch .bashrc; git add -A")
+    found = fleet.files_on(record.branch) & {".vscode/launch.json", ".bashrc", ".idea/made"}
+    assert found == {".vscode/launch.json"}

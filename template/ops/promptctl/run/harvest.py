@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from promptctl.adapters.engines.placeholders import PLACEHOLDERS
+from promptctl.adapters.engines.placeholders import exclude_placeholders
 from promptctl.core.errors import BadFile
 from promptctl.run.assignment import Assignment, Start
 from promptctl.run.folder import RunFolder, remove_tree, unlock_tree
@@ -145,11 +145,10 @@ def _trusted_copy(repository: Git, folder: RunFolder, files: Iterable[Path]) -> 
         with contextlib.suppress(PermissionError):
             shutil.copyfile(file, target)
     (ours / "objects/info/alternates").write_text(f"{repository.common_dir / 'objects'}\n")
-    (ours / "info").mkdir(exist_ok=True)
-    (ours / "info/exclude").write_text("\n".join([*PLACEHOLDERS, ""]))
     if folder.workspace.is_symlink():
         folder.workspace.unlink()
     folder.workspace.mkdir(exist_ok=True)
+    exclude_placeholders(ours, folder.workspace)
     git = Git(folder.workspace, {"GIT_DIR": str(ours), "GIT_WORK_TREE": str(folder.workspace)})
     if not git.succeeds("for-each-ref"):  # the run broke its own repository; its files are still there
         (ours / "HEAD").write_text("ref: refs/heads/unborn\n")

@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import threading
 
+from promptctl.adapters.engines.placeholders import exclude_placeholders
 from promptctl.adapters.engines.process import LOCK_FILE
 from promptctl.adapters.engines.protocol import CommandResult, EngineResult, Job
 from promptctl.adapters.engines.select import engine_for
@@ -83,6 +84,7 @@ class Work:
         if self.settings.wiring.engine.kind == "claude" and (self.folder.workspace / LEDGER).is_file():
             with contextlib.suppress(Problem):  # the run's own `validate` then says why
                 install_beancount()  # which the sandbox could not
+        exclude_placeholders(git.folder / ".git", git.folder)  # anew, as the checkout and `setup` add files
         leftovers = workspace.uncommitted(git) if self.settings.wiring.setup else {}
         workspace.hide(git, list(leftovers))
         if self.assignment.pull and leftovers:

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from promptctl.adapters.engines.placeholders import PLACEHOLDERS
+from promptctl.adapters.engines.placeholders import exclude_placeholders
 from promptctl.core.record import RECORDS_FOLDER
 from promptctl.run.assignment import Assignment, Start
 from promptctl.store.git import Git
@@ -30,8 +30,7 @@ def clone(source: Git, path: Path, default_branch: str, commits: list[str]) -> G
         pack,
         stdin="\n".join([*commits, ""]).encode(),
     )
-    (path / ".git/info").mkdir(exist_ok=True)
-    (path / ".git/info/exclude").write_text("\n".join([*PLACEHOLDERS, ""]))
+    exclude_placeholders(path / ".git", path)
     (path / ".git/info/sparse-checkout").write_text(f"/*\n!/{RECORDS_FOLDER}/\n")
     with (path / ".git/config").open("a") as config:
         config.write("[core]\n\tsparseCheckout = true\n[gc]\n\tauto = 0\n")
