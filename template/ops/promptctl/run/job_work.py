@@ -14,9 +14,12 @@ from promptctl.run.assignment import Assignment, Worked
 from promptctl.run.begin import lease_length
 from promptctl.run.deliver import findings_in
 from promptctl.run.folder import RunFolder
+from promptctl.run.harvest import held_ref
+from promptctl.run.inspection import inspect
 from promptctl.run.reviewer import do_review
 from promptctl.run.watcher import Watcher
 from promptctl.run.work import Work
+from promptctl.store.git import Git
 from promptctl.store.project import Project
 
 LONGEST_JOB_MINUTES = 360  # GitHub's own limit
@@ -53,6 +56,8 @@ def work_job(project: Project, run: str, orders: Path, out: Path, watcher: Watch
             outcome = _work(project, order, watcher)
         finally:
             timer.cancel()
+        if isinstance(order, Assignment):
+            outcome.worked.errors += _bundle_the_rest(project.git, order, out)
     write_outcome(out, project.git, order, outcome)
     RunFolder.of(project, run).remove()
 
@@ -72,3 +77,16 @@ def _work(project: Project, order: Order, watcher: Watcher) -> Outcome:
     if findings:
         worked.errors.append(f"Its commits are in the workflow's artifact, as {folder.run}.pack.")
     return Outcome(worked)
+
+
+def _bundle_the_rest(git: Git, assignment: Assignment, out: Path) -> list[str]:
+    """A stash or a second branch would go with the runner. Returns what the record must say of them."""
+    run, trusted = assignment.lease.run, assignment.trusted
+    if not (kept := git.refs(f"{held_ref(run)}-*")):
+        return []
+    findings = (finding for commit in kept.values() for finding in inspect(git, commit, trusted, [], []))
+    if any(map(UNSAFE_TO_UPLOAD.search, findings)):
+        return ["What was kept holds a secret or is too large to scan, so it is gone with its runner."]
+    out.mkdir(parents=True, exist_ok=True)
+    git.run("bundle", "create", "--quiet", str(out.resolve() / f"{run}.bundle"), *kept, "--not", *trusted)
+    return [f"What was kept is in the workflow's artifact: git fetch {run}.bundle 'refs/*:refs/*'"]
