@@ -77,7 +77,7 @@ def simulate(project, runs, per_day, seed=0, *, files=True, wordy=False):
         encoded = msgspec.json.encode(record)
         journal[f"runs/{day_path(started)}.jsonl"].append(encoded)
         if files:
-            record_files[record_path(record)] = msgspec.json.format(encoded) + b"\n"
+            record_files[record_path(record.id, record.started)] = msgspec.json.format(encoded) + b"\n"
     days = {path: b"\n".join([*lines, b""]) for path, lines in journal.items()}
     view.journal.state.last_pull = number
     commit = project.git.commit_files(view.journal.tip, days | view.journal.changes(), "Simulate\n")

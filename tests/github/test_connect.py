@@ -236,7 +236,7 @@ def test_the_boundary_passes_what_deliver_pushed_and_no_other_record(fleet, gith
     assert (before_the_record, findings(), github.statuses[-1]["state"]) == ([[]], [], "success")
 
     for name in f"{record.id[:-8]}00000000", "notes":
-        fleet.push_to(record.branch, record_path(record).replace(record.id, name))
+        fleet.push_to(record.branch, record_path(record.id, record.started).replace(record.id, name))
     assert ["is a run record" in finding for finding in findings()] == [True, True]
 
 

@@ -70,7 +70,7 @@ def test_a_record_file_counts_once_and_stands_in_for_a_run_that_the_journal_lack
     (known,) = fleet.add_records(cost_usd=1.0)
     alone = record_at(fleet.clock(), outcome="delivered", branch="claude/x", cost_usd=2.0)
     for record in msgspec.structs.replace(known, cost_usd=50.0), alone:
-        fleet.repo.write(record_path(record), msgspec.json.encode(record))
+        fleet.repo.write(record_path(record.id, record.started), msgspec.json.encode(record))
     fleet.repo.write("prompts/runs/2027/03/01/bad.json", "{")
     fleet.repo.commit()
     for _ in "read", "cached":

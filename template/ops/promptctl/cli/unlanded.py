@@ -7,6 +7,7 @@ from promptctl.cli.output import JsonOption, print_json, say
 from promptctl.reports import unlanded_dismissed
 from promptctl.reports.unlanded import Branch, Unlanded, unlanded
 from promptctl.reports.unlanded_refs import DETACHED
+from promptctl.run.dismiss import dismiss_branch
 from promptctl.store.project import Project
 
 STATUS_WORDS = {
@@ -31,7 +32,7 @@ def command(
     """Find work that is neither on the default branch nor in a pull request. Exit 1 if there is any."""
     project = Project.here()
     if dismiss is not None:
-        lines = unlanded_dismissed.dismiss(project, dismiss)
+        lines = dismiss_branch(project, dismiss)
         if json:
             print_json({"dismissed": lines})
         else:

@@ -58,8 +58,8 @@ def day_path(moment: datetime) -> str:
     return f"{moment.astimezone(UTC):%Y/%m/%d}"
 
 
-def record_path(record: Record) -> str:
-    return f"{RECORDS_FOLDER}/{day_path(record.started)}/{record.id}.json"
+def record_path(run: str, started: datetime) -> str:
+    return f"{RECORDS_FOLDER}/{day_path(started)}/{run}.json"
 
 
 def schema_text() -> str:

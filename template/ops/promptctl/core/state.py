@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from promptctl.core.record import Moment
+from promptctl.core.record import Moment, record_path
 
 JOURNAL_BRANCH = "claude/journal"
 
@@ -71,7 +71,6 @@ class Pull(Struct, kw_only=True, omit_defaults=True):
     url: str | None = None
     task: TaskRef | None = None
     completes: bool = True  # False where its run was blocked, so the task outlives the merge
-    extra: bool = False
     failing: str | None = None  # why `head` is unfinished, or what `test` printed
     tested: str | None = None  # the last commit on which `test` passed
     tested_with: str | None = None  # `base...head`, where it passed on the merge of those two
@@ -201,6 +200,11 @@ class State(Struct, kw_only=True):
 
     def pull_numbered(self, number: int) -> Pull | None:
         return next((pull for pull in self.pulls.values() if pull.number == number), None)
+
+
+def first_record_path(pull: Pull) -> str:
+    """That file is in no other commit, so it shows a merge by hand even after a squash or a rebase."""
+    return record_path(pull.runs[0], run_started(pull.runs[0]))
 
 
 def run_started(run: str) -> datetime:

@@ -1,6 +1,7 @@
 """Counts that add up across days, functions and prompt versions, and the figures that follow from them."""
 
 from collections.abc import Iterable
+from statistics import median
 from typing import get_args
 
 from msgspec import Struct
@@ -60,11 +61,9 @@ def figures(tallies: Iterable[Tally], allowance: float) -> Figures:
             outcomes[outcome] += count
         hours += tally.hours
         unmeasured += tally.allowances
-    hours.sort()
     runs, cost = sum(outcomes.values()), sum(tally.cost_usd for tally in tallies)
     merged, rejected = sum(tally.merged for tally in tallies), sum(tally.rejected for tally in tallies)
     charged = cost + sum(filter(None, unmeasured)) + allowance * unmeasured.count(None)
-    middle = len(hours) // 2
     return Figures(
         runs=runs,
         outcomes=outcomes,
@@ -79,6 +78,6 @@ def figures(tallies: Iterable[Tally], allowance: float) -> Figures:
         estimated_runs=sum(tally.estimated for tally in tallies),
         charged_usd=round(charged, 6),
         cost_per_merged_usd=round(charged / merged, 6) if merged else None,
-        median_hours_to_merge=round((hours[middle] + hours[~middle]) / 2, 6) if hours else None,
+        median_hours_to_merge=round(median(hours), 6) if hours else None,
         timed_merges=len(hours),
     )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from promptctl.core.errors import Fault, Problem
 from promptctl.core.state import JOURNAL_BRANCH
 from promptctl.store import history
+from promptctl.store.git import QUIET_FETCH
 from promptctl.store.origin import WHOLE_HISTORY
 from promptctl.store.project import Project, View
 
@@ -93,5 +94,4 @@ class Remote:
 
     def _fetch(self, refs: Iterable[str], *options: str) -> None:
         if self.name and (stdin := history.lines(refs)):
-            quiet = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=")
-            self.git.run("fetch", *quiet, *options, "--stdin", self.name, stdin=stdin)
+            self.git.run(*QUIET_FETCH, *options, "--stdin", self.name, stdin=stdin)

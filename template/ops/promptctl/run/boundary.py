@@ -8,6 +8,7 @@ from promptctl.adapters.github.checks import BOUNDARY
 from promptctl.adapters.github.shapes import PullRequest, User
 from promptctl.core.errors import Problem
 from promptctl.run.pull_inspection import inspect_pull
+from promptctl.store.git import QUIET_FETCH
 from promptctl.store.project import Project, View
 
 DEPENDABOT = "dependabot[bot]"
@@ -32,10 +33,7 @@ def check_boundary(project: Project, head: str, pusher: str) -> Judged:
     if all(_is_a_persons(api, view, pull, pusher) for pull in pulls):
         judged = Judged("Not a run's: opened and pushed by a maintainer or by Dependabot.", [])
     else:
-        quiet = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
-        project.git.run(
-            "fetch", *quiet, project.origin.remote or "origin", f"refs/pull/{pulls[0].number}/head"
-        )
+        project.git.run(*QUIET_FETCH, project.origin.remote or "origin", f"refs/pull/{pulls[0].number}/head")
         findings = inspect_pull(project.git, view, pulls[0].head.ref, head)
         judged = Judged(findings[0] if findings else "No protected path is changed.", findings)
     status = {

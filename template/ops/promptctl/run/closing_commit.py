@@ -1,7 +1,5 @@
 """What code adds to a run's branch: its record, its lessons, and the end of its task."""
 
-import re
-
 import msgspec
 
 from promptctl.core.record import Record, record_path
@@ -9,12 +7,13 @@ from promptctl.core.settings import ROUTING_FILE
 from promptctl.core.task import Task, slug
 from promptctl.store.git import Git
 from promptctl.store.guidance import LESSONS_FOLDER
+from promptctl.store.settings import past_intake
 
 
 def closing_commit(git: Git, head: str, record: Record, task: Task | None, taught: str) -> str:
     """`taught` is the function whose lessons these are."""
     files: dict[str, bytes | None] = {
-        record_path(record): msgspec.json.format(msgspec.json.encode(record)) + b"\n"
+        record_path(record.id, record.started): msgspec.json.format(msgspec.json.encode(record)) + b"\n"
     }
     for number, lesson in enumerate(record.lessons, 1):
         # Named after its run as well, so that no two pull requests write one file.
@@ -24,5 +23,5 @@ def closing_commit(git: Git, head: str, record: Record, task: Task | None, taugh
         if task and task.path:
             files[task.path] = None
         if record.function == "intake" and (routing := git.blobs([f"{head}:{ROUTING_FILE}"])[0]):
-            files[ROUTING_FILE] = re.sub(rb'(?i)("stage"\s*:\s*)"intake"', rb'\1"build"', routing)
+            files[ROUTING_FILE] = past_intake(routing)
     return git.commit_files(head, files, f"Record the {record.function} run {record.id}\n", record.ended)

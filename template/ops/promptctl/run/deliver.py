@@ -174,7 +174,7 @@ class Delivery:
         return view.tips.get(branch)
 
     def _has_record(self, commit: str, record: Record) -> bool:
-        return self.git.resolve(f"{commit}:{record_path(record)}") is not None
+        return self.git.resolve(f"{commit}:{record_path(record.id, record.started)}") is not None
 
     def _push(self, view: View, head: str, record: Record) -> str:
         branch = str(record.branch)
@@ -202,7 +202,6 @@ class Delivery:
             has_slot=standing.has_slot,
             task=ref_of(self.task) if self.task else None,
             completes=record.outcome != "blocked",
-            extra=self.lease.extra,
         )
         paths = self.git.names(
             "diff", "-z", "--name-only", "--no-renames", f"{self.assignment.base}...{commit}"

@@ -13,7 +13,7 @@ from promptctl.core.errors import BadFile
 from promptctl.run.assignment import Assignment, Start
 from promptctl.run.folder import RunFolder, remove_tree, unlock_tree
 from promptctl.run.workspace import INHERITED_PACK
-from promptctl.store.git import Git, GitError
+from promptctl.store.git import QUIET_FETCH, Git, GitError
 from promptctl.store.settings import load_routing
 from promptctl.store.snapshot import changes, snapshot
 from promptctl.store.trees import CommitTree
@@ -117,8 +117,8 @@ def _take(
     checking = repository.with_env(
         GIT_CONFIG_COUNT="1", GIT_CONFIG_KEY_0="fetch.fsckObjects", GIT_CONFIG_VALUE_0="true"
     )
-    options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc")
-    checking.run("fetch", *options, str(folder.private / "harvest.git"), *(f"+{ref}:{ref}" for ref in refs))
+    source = str(folder.private / "harvest.git")
+    checking.run(*QUIET_FETCH, "--no-auto-gc", source, *(f"+{ref}:{ref}" for ref in refs))
     return harvest
 
 

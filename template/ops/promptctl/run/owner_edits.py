@@ -12,7 +12,7 @@ from promptctl.reports.owner_steps import OWNER_FILE
 from promptctl.store import default_branch
 from promptctl.store.origin import Refused
 from promptctl.store.project import Project
-from promptctl.store.settings import load_limits
+from promptctl.store.settings import load_limits, past_intake
 from promptctl.store.trees import CommitTree, Tree
 
 
@@ -28,9 +28,8 @@ def remove_task(project: Project, path: str) -> str:
 
 
 def skip_intake(project: Project) -> str:
-    stage = re.compile(r'("stage"\s*:\s*)"intake"', re.IGNORECASE)
     done = "Dropped intake, so the stage is build"
-    return _commit(project, ROUTING_FILE, done, lambda text: stage.sub(r'\1"build"', text))
+    return _commit(project, ROUTING_FILE, done, lambda text: past_intake(text.encode()).decode())
 
 
 def allow(project: Project, key: str, entry: str) -> str:

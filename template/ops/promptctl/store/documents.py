@@ -4,6 +4,7 @@ import difflib
 import json
 import re
 from collections.abc import Callable, Hashable, Iterable
+from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, ClassVar, Literal, TypeVar, Union, cast, get_args, get_origin
 
@@ -226,10 +227,6 @@ class _Reader:
             return None
 
 
-_FIELDS: dict[type, dict[str, msgspec.structs.FieldInfo]] = {}
-
-
-def _fields(kind: type[msgspec.Struct]) -> dict[str, msgspec.structs.FieldInfo]:
-    if kind not in _FIELDS:
-        _FIELDS[kind] = {field.name: field for field in msgspec.structs.fields(kind)}
-    return _FIELDS[kind]
+@cache
+def _fields(kind: type) -> dict[str, msgspec.structs.FieldInfo]:
+    return {field.name: field for field in msgspec.structs.fields(kind)}

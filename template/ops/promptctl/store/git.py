@@ -21,6 +21,14 @@ IDENTITY = {
 # Set when we are called from a git hook, where they would point every command at the wrong repository.
 INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
 OPTIONS = ("core.hooksPath=/dev/null", "core.fsmonitor=false", "core.quotePath=false", "commit.gpgSign=false")
+QUIET_FETCH = (
+    "fetch",
+    "--quiet",
+    "--no-tags",
+    "--no-write-fetch-head",
+    "--no-recurse-submodules",
+    "--refmap=",
+)
 
 
 class GitError(Problem):
@@ -97,7 +105,7 @@ class Git:
             return plain.resolve()
         return Path(self.run("rev-parse", "--path-format=absolute", "--git-common-dir"))
 
-    def blobs(self, names: Sequence[str]) -> list[bytes | None]:
+    def blobs(self, names: Sequence[str], kind: bytes = b"blob") -> list[bytes | None]:
         """Contents by hash or `commit:path`, in one process. None for what is not there."""
         if not names:
             return []
@@ -108,9 +116,7 @@ class Git:
             start = output.index(b"\n", position) + 1
             header = output[position : start - 1].rsplit(b" ", 2)
             size = int(header[-1]) if header[-1].isdigit() else None
-            contents.append(
-                output[start : start + size] if size is not None and header[-2] == b"blob" else None
-            )
+            contents.append(output[start : start + size] if size is not None and header[-2] == kind else None)
             position = start if size is None else start + size + 1
         return contents
 

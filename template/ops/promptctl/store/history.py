@@ -65,13 +65,7 @@ def sizes(git: Git, hashes: Iterable[str]) -> dict[str, int]:
 
 def commit_objects(git: Git, commits: Sequence[str]) -> list[bytes]:
     """Each commit as stored: its author and other headers are published along with its message."""
-    output = git.raw("cat-file", "--batch", stdin=lines(commits))
-    found, position = [], 0
-    for _ in commits:
-        start = output.index(b"\n", position) + 1
-        position = start + int(output[position:start].split()[-1]) + 1
-        found.append(output[start:position])
-    return found
+    return [content or b"" for content in git.blobs(commits, b"commit")]
 
 
 def links(git: Git, commit: str) -> dict[str, str]:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from promptctl.core.errors import Unreachable
 from promptctl.core.state import JOURNAL_BRANCH
-from promptctl.store.git import Git, GitError
+from promptctl.store.git import QUIET_FETCH, Git, GitError
 
 WHOLE_HISTORY = 1_000_000_000  # not --unshallow, which would pull the journal's history too
 
@@ -85,8 +85,7 @@ class Origin:
 
     def _fetch(self, branches: list[str], *options: str) -> None:
         assert self.remote is not None
-        quiet = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=")
-        self._reach("fetch", *quiet, *options, self.remote, *(f"refs/heads/{branch}" for branch in branches))
+        self._reach(*QUIET_FETCH, *options, self.remote, *(f"refs/heads/{branch}" for branch in branches))
 
     def _reach(self, *args: str) -> str:
         try:

@@ -54,3 +54,8 @@ def brief_paths(tree: Tree) -> dict[str, str]:
     # Deepest first, so that an old copy in a subfolder never replaces the brief itself.
     paths = sorted(markdown(tree.paths("prompts/functions")), key=lambda path: -path.count("/"))
     return {PurePosixPath(path).stem.lower(): path for path in paths}
+
+
+def past_intake(routing: bytes) -> bytes:
+    """routing.json at the build stage, with its layout as the owner has it."""
+    return re.sub(rb'(?i)("stage"\s*:\s*)"intake"', rb'\1"build"', routing)

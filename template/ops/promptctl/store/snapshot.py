@@ -8,8 +8,8 @@ from pathlib import Path
 
 from promptctl.core.record import RECORDS_FOLDER
 from promptctl.store.git import Git
+from promptctl.store.history import SUBMODULE
 
-GITLINK = "160000"
 FOLDER = "040000 tree"
 
 
@@ -43,7 +43,7 @@ def _tree_of_files(git: Git, head: str, leftovers: Mapping[str, str] | None) -> 
         git = git.with_env(GIT_INDEX_FILE=f"{folder}/index")
         git.run("read-tree", head)
         staged = (line.split("\t", 1) for line in git.names("ls-files", "-z", "--stage"))
-        paths = [path for about, path in staged if not about.startswith(GITLINK)] + _untracked(git)
+        paths = [path for about, path in staged if not about.startswith(SUBMODULE)] + _untracked(git)
         present = set(_files_among(git.folder, paths))
         git.run("update-index", "-z", "--force-remove", "--stdin", stdin=_joined(set(paths) - present))
         git.run("update-index", "-z", "--add", "--replace", "--stdin", stdin=_joined(sorted(present)))

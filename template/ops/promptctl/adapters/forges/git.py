@@ -3,8 +3,7 @@
 from promptctl.adapters.forges.protocol import Opened
 from promptctl.core.errors import Problem
 from promptctl.core.pulls import PullStatus, Survey
-from promptctl.core.record import RECORDS_FOLDER, day_path
-from promptctl.core.state import JOURNAL_BRANCH, Pull, run_started
+from promptctl.core.state import JOURNAL_BRANCH, Pull, first_record_path
 from promptctl.store import default_branch
 from promptctl.store.project import Project, View
 
@@ -26,11 +25,7 @@ class GitForge:
         tips = view.tips
         if JOURNAL_BRANCH not in tips:
             tips = tips | self.project.local_only(view, state.pulls)
-        # Its record is in no other commit, so it shows a merge by hand even after a squash or a rebase.
-        runs = (pull.runs[0] for pull in pulls)
-        records = self.git.blobs(
-            [f"{view.base}:{RECORDS_FOLDER}/{day_path(run_started(run))}/{run}.json" for run in runs]
-        )
+        records = self.git.blobs([f"{view.base}:{first_record_path(pull)}" for pull in pulls])
         statuses = {
             pull.branch: self._status(view.base, pull, tips.get(pull.branch), landed=record is not None)
             for pull, record in zip(pulls, records, strict=True)

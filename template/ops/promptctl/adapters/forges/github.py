@@ -17,9 +17,8 @@ from promptctl.adapters.github.text import inert, may_close_an_issue
 from promptctl.adapters.http import Refused
 from promptctl.core.errors import Problem, Unreachable
 from promptctl.core.pulls import PullStatus, Survey
-from promptctl.core.record import RECORDS_FOLDER, day_path
 from promptctl.core.settings import ForgeSettings
-from promptctl.core.state import JOURNAL_BRANCH, Pull, Red, run_started
+from promptctl.core.state import JOURNAL_BRANCH, Pull, Red, first_record_path
 from promptctl.store.project import Project, View
 
 TITLE_CHARACTERS = 250
@@ -172,7 +171,7 @@ class GitHubForge:
             if self.project.git.is_ancestor(tip or pull.head, view.base):
                 statuses[pull.branch] = PullStatus(state="merged", head=pull.head)
             elif tip is None:
-                squashed = self.project.git.resolve(f"{view.base}:{_first_record(pull)}")
+                squashed = self.project.git.resolve(f"{view.base}:{first_record_path(pull)}")
                 statuses[pull.branch] = PullStatus(state="merged" if squashed else "rejected", head=pull.head)
         return statuses
 
@@ -196,10 +195,6 @@ class GitHubForge:
                 if not (refusal.status == 405 and OTHER_METHOD.search(refusal.said)):
                     raise
         raise Problem(f"The repository's settings and rules leave no way to merge. See {pull.url}")
-
-
-def _first_record(pull: Pull) -> str:
-    return f"{RECORDS_FOLDER}/{day_path(run_started(pull.runs[0]))}/{pull.runs[0]}.json"
 
 
 def _merged_at(found: PullRequest, head: str) -> bool:
