@@ -132,3 +132,12 @@ def test_an_idle_tick_at_the_default_cap_costs_at_most_five_requests(local, gith
 )
 def test_replies_as_people_write_them(comment, answers):
     assert answers_in(comment, ["ask-12ab34", "red"]) == answers
+
+
+def test_a_question_that_has_left_the_inbox_takes_no_reply(fleet, github):
+    fleet.run("./promptctl finish --summary Stuck. --ask 'Which colour? Default: blue'")
+    publish_inbox(fleet.project)
+    fleet.clock.advance(days=9)
+    github.comment(1, "Thanks")
+    take_replies(fleet.project)
+    assert the_ask(fleet).answer is None and "names no item" in github.comments(1)[-1]

@@ -152,3 +152,13 @@ def test_a_self_driven_route_applies_checks_and_leaves_reviews_waiting(fleet, po
     assert ("Merged #1." in beginning.notices) == (policy == "checks")
     assert policy == "checks" or "need a supervisor" in waits(fleet)
     assert fleet.starts == 1
+
+
+def test_merging_the_default_branch_in_does_not_meet_a_request_for_changes(fleet):
+    open_unmerged(fleet)  # whose change of policy moves the default branch
+    steer.revise(fleet.project, 1, "Rename it.")
+    result = fleet.tick("./promptctl finish --summary 'I disagree.' --outcome noop")
+    assert (result.record.function, result.merged) == ("revise", [])
+    assert "none was made" in waits(fleet)
+    steer.revise(fleet.project, 1, "Rename it all the same.")
+    assert fleet.tick("git mv work-* renamed").merged == [1]

@@ -218,3 +218,10 @@ def test_editor_settings_are_work_unless_setup_made_them_and_a_placeholder_is_no
     record = fleet.run("mkdir .vscode; echo {} > .vscode/launch.json; touch .bashrc; git add -A")
     found = fleet.files_on(record.branch) & {".vscode/launch.json", ".bashrc", ".idea/made"}
     assert found == {".vscode/launch.json"}
+
+
+def test_a_blocked_run_keeps_its_task_even_if_its_tests_fail(fleet):
+    fleet.repo.set_wiring(test="! ls work-*")
+    record = fleet.run(f"{WORK}; ./promptctl finish --summary Half --outcome blocked --blocked-by-tooling DB")
+    assert record.outcome == "blocked" and "backlog/task-1.md" in fleet.files_on(record.branch)
+    assert fleet.state.pull_numbered(1).failing

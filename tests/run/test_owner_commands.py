@@ -145,3 +145,8 @@ def test_an_edit_that_is_not_in_effect_is_told_once_and_before_the_engine_starts
     told = fleet.repo.promptctl("run").stderr
     assert told.count("not in effect") == 1
     assert told.index("not in effect") < told.index("Working")
+
+
+def test_the_same_task_twice_is_one_task_even_if_another_begins_alike(fleet):
+    texts = [f"One two three four five six seven eight {last}" for last in ("nine", "ten", "ten")]
+    assert [steer.add_task(fleet.project, text, {}).already for text in texts] == [False, False, True]

@@ -6,7 +6,7 @@ from collections import Counter
 from promptctl.run import steer
 from promptctl.run.begin import Beginning
 from promptctl.store.project import Project
-from tests.support.runs import WORK, Fleet
+from tests.support.runs import WORK, Fleet, refuse_pushes
 
 BIG = "seq 200 > big.txt"
 
@@ -212,3 +212,25 @@ def test_the_owner_may_name_a_small_task_for_an_extra_slot(fleet):
     fleet.repo.set_tasks(large="# Large\n", small="---\nsmall: true\n---\n# Small\n")
     assert fleet.tick(task="large").gate == "cap"
     assert fleet.run(task="small").pr == 1
+
+
+def test_a_review_that_is_delivered_after_its_lease_expired_counts(fleet, bare):
+    fleet.repo.set_routing(review={"every_runs": 1})
+    fleet.run()
+    refusing = refuse_pushes(bare, "claude/review-*")
+    assert fleet.tick().record is None
+    fleet.clock.advance(hours=3)
+    steer.tend(fleet.project)
+    refusing.unlink()
+    result = fleet.tick()
+    assert [record.function for record in result.rescued] == ["review"]
+    assert fleet.state.unreviewed_runs == 1 and result.record.function == "product"
+
+
+def test_intake_runs_again_when_the_stage_goes_back_to_it(make_repo):
+    fleet = Fleet(make_repo("local-service"))
+    assert fleet.run().function == "intake"
+    steer.merge(fleet.project, 1)
+    fleet.repo.set_routing(stage="intake")
+    fleet.clock.advance(hours=2)
+    assert fleet.run().function == "intake"

@@ -139,6 +139,21 @@ def test_a_secret_is_never_uploaded(jobs, monkeypatch):
     assert "secret" in jobs.fleet.state.held[record.id].reasons[0]
 
 
+def test_a_stash_outlives_its_runner(jobs):
+    jobs.work("echo 1 > a.txt; git stash -qu")
+    owner = jobs.fleet.on_another_machine("owner").repo
+    (record,) = jobs.deliver()
+    owner.git("fetch", jobs.folder / f"{record.id}.bundle", "refs/*:refs/*")
+    owner.git(*record.errors[0].partition(": git ")[2].split())
+    assert owner.read("a.txt") == "1\n" and f"{record.id}.bundle" in record.errors[1]
+
+
+def test_a_stashed_secret_is_never_uploaded(jobs):
+    jobs.work(f"echo {github_token()} > a.txt; git stash -qu")
+    assert not list(jobs.folder.glob("*.bundle"))
+    assert "gone with its runner" in jobs.deliver()[0].errors[-1]
+
+
 def test_deliver_inspects_again_and_bounds_what_it_is_told(jobs):
     jobs.work("echo more >> prompts/goals.md")
     jobs.forge("outcome", lambda it: it["worked"].update(errors=[], ended="2999-01-01T00:00:00Z"))

@@ -218,3 +218,34 @@ def test_a_trouble_has_one_answer_and_a_title_without_its_output(fleet):
     page = fleet.outside / "page.html"
     fleet.cli("dashboard", "--out", page)
     assert page.read_text().count("<code>./promptctl answer deploy done</code>") == 1
+
+
+def test_a_request_that_no_run_met_is_not_shown_as_ready_to_merge(fleet):
+    fleet.play()
+    steer.revise(fleet.project, 1, "Rename it.")
+    fleet.run("exit 1")
+    (item,) = fleet.inbox("pull")
+    assert "none was made" in item.detail and item.command == "./promptctl show 1"
+
+
+def test_a_task_whose_merge_was_reverted_waits_for_the_owner(fleet):
+    fleet.repo.set_tasks("Only")
+    fleet.play()
+    steer.merge(fleet.project, 1)
+    assert fleet.inbox() == []
+    fleet.repo.git("revert", "--no-edit", "-m", "1", "HEAD")
+    assert fleet.tick().gate == "idle"
+    (item,) = fleet.inbox()
+    fleet.type(item.command)
+    assert fleet.play().task == "task-1"
+
+
+def test_a_task_whose_runs_never_report_back_ends_up_stuck(fleet):
+    fleet.repo.set_tasks("Only")
+    for _ in range(6):
+        fleet.claim_and_vanish()
+        fleet.clock.advance(hours=2)
+        steer.tend(fleet.project)
+        steer.resume(fleet.project)
+    (item,) = fleet.inbox("stuck")
+    assert item.task == "task-1" and fleet.tick().gate == "idle"

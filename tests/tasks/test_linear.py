@@ -18,9 +18,7 @@ PULL = "https://forge.example/acme/pull/7"
 
 
 def source(linear, **settings):
-    return Linear(
-        None, View({}, "", None, Journal(Git(Path()), None)), SourceSettings(**linear.source(**settings))
-    )
+    return Linear(View({}, "", None, Journal(Git(Path()), None)), SourceSettings(**linear.source(**settings)))
 
 
 def titles(linear, **settings):

@@ -99,3 +99,16 @@ def test_the_ticket_is_in_progress_though_the_engine_states_no_plan(fleet, linea
     linear.fail(500, when=lambda _: worked.exists() and states.append(linear.state_of(first)))
     fleet.run(f"touch {worked}; exit 1")
     assert states[0] == "In Progress" and linear.state_of(first) == "Todo"
+
+
+@pytest.mark.parametrize(("reply", "merged"), [("Yes.", [1]), ("No, Initech wants tabs", [])])
+def test_a_reply_on_a_ticket_in_review_is_read_before_any_merge(fleet, linear, reply, merged):
+    fleet.repo.set_wiring(test="true")
+    fleet.repo.set_limits(merge="checks")
+    ticket = linear.add("Export")
+    fleet.run(f"{WORK}; ./promptctl finish --summary Done. --ask 'Which separator? Default: commas'")
+    (question,) = (comment for comment in linear.comments if "Which separator?" in comment["body"])
+    linear.comment(ticket, reply, parent=question)
+    fleet.clock.advance(days=2)
+    assert (fleet.tick().merged, fleet.starts) == (merged, 1)
+    assert "Initech" not in fleet.repo.git("log", "-p", "claude/journal")

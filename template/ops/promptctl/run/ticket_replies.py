@@ -11,8 +11,9 @@ from promptctl.store.project import Project
 def take_ticket_replies(project: Project) -> None:
     view = project.view()
     teams = [settings for settings in view.settings.wiring.tasks if settings.kind == "linear"]
-    asks = [ask for ask in view.journal.state.asks.values() if awaits_reply(ask, project.now())]
-    for ask, task in ((ask, task) for ask in asks for task in ask.tasks):
+    asks = view.journal.state.asks.values()
+    waiting = [(ask, task) for ask in asks if awaits_reply(ask, project.now()) for task in ask.tasks]
+    for ask, task in waiting:
         if replies := [reply for team in teams for reply in Linear(view, team).replies(task, ask.id)]:
             agreed = all(agrees(ask, reply) for reply in replies)
             text = replies[-1].strip() if agreed else f"See the comments on {task}."
