@@ -53,17 +53,19 @@ def unlanded(project: Project, view: View, *, sweep: bool) -> Unlanded:
         dismissed[branch] += commits
     running = {lease.branch for lease in view.journal.state.leases.values() if project.now() < lease.expires}
 
-    def judged(chosen: list[Tip], heads: set[str]) -> dict[Tip, Branch]:
-        graph = remote.graph(heads)
+    def judged(chosen: list[Tip], heads: set[str], graph: Graph) -> dict[Tip, Branch]:
         judge = Judge(graph, Landings(project.git, view.base, graph, heads), pulls, heads)
         return {tip: judge.verdict(tip, dismissed[tip.branch], tip.branch in running) for tip in chosen}
 
-    verdicts = judged(tips, own)
+    verdicts = judged(tips, own, walked := remote.graph(own))
     # A branch may have fallen behind its pull request, whose head is then on no branch that was walked.
     stranded = [tip for tip, verdict in verdicts.items() if verdict.status == "stranded"]
     if stranded and others:
         remote.fetch(missing & others)
-        verdicts |= judged(stranded, {tip.commit for tip in stranded} | (others - remote.missing(others)))
+        others -= remote.missing(others)
+        if others and not walked.keys().isdisjoint(remote.graph(others)):
+            heads = {tip.commit for tip in stranded} | others
+            verdicts |= judged(stranded, heads, remote.graph(heads))
     return Unlanded(list(verdicts.values()), faults)
 
 

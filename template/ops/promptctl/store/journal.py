@@ -7,8 +7,10 @@ pulls/YYYY/MM/DD.jsonl   merged and rejected pull requests, by the day they clos
 """
 
 import secrets
+from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from datetime import datetime, timedelta
+from itertools import chain
 from typing import Any, TypeVar
 
 import msgspec
@@ -22,7 +24,7 @@ from promptctl.store.git import Git
 T = TypeVar("T")
 
 STATE_FILE = "state.json"
-DAYS_PER_READ = 30
+DAYS_PER_READ, READS_AHEAD = 30, 2
 MEND = (
     f"Mend it in `git worktree add ../journal {JOURNAL_BRANCH}`, commit, push if there is a remote, "
     "then run `git worktree remove ../journal`."
@@ -154,14 +156,27 @@ class Journal:
         return [self._written.get(path, found.get(path, b"")) for path in paths]
 
     def _contents(self, paths: list[str]) -> Iterator[tuple[str, bytes]]:
-        for start in range(0, len(paths), DAYS_PER_READ):
-            batch = paths[start : start + DAYS_PER_READ]
-            yield from zip(batch, self._read(batch), strict=True)
+        if len(paths) < DAYS_PER_READ:
+            return zip(paths, self._read(paths), strict=True)
+        batches = [paths[start : start + DAYS_PER_READ] for start in range(0, len(paths), DAYS_PER_READ)]
+        return zip(paths, chain.from_iterable(_ahead(self._read, batches)), strict=True)
 
     def _entries(self, paths: list[str], kind: type[T], faults: list[Fault] | None) -> Iterator[T]:
         decoder = msgspec.json.Decoder(kind)
         for path, content in self._contents(paths):
             yield from _decoded(path, content, decoder, faults)
+
+
+def _ahead(read: Callable[[list[str]], T], batches: list[list[str]]) -> Iterator[T]:
+    """Git unpacks the next batches on other cores while the caller decodes this one."""
+    from concurrent.futures import ThreadPoolExecutor  # slow to import, and no tick needs it
+
+    with ThreadPoolExecutor(READS_AHEAD) as pool:
+        reading = deque(pool.submit(read, batch) for batch in batches[:READS_AHEAD])
+        for batch in batches[READS_AHEAD:]:
+            reading.append(pool.submit(read, batch))
+            yield reading.popleft().result()
+        yield from (future.result() for future in reading)
 
 
 def _decoded(

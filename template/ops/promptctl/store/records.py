@@ -62,9 +62,9 @@ def days_of_records(git: Git, view: View, days: list[str]) -> Iterator[Day]:
         pulls = (*view.journal.closed_pulls(faults=[]), *view.journal.state.pulls.values())
         return {run for pull in pulls for run in pull.runs}
 
+    in_journal = view.journal.by_day("runs", days, Record)
     for start in range(0, len(days), DAYS_PER_READ):
-        names = days[start : start + DAYS_PER_READ]
-        read = zip(names, view.journal.by_day("runs", names, Record), strict=True)
+        read = zip(days[start : start + DAYS_PER_READ], in_journal, strict=False)
         batch = {f"{RECORDS_FOLDER}/{day}/": Day(day, records, [], faults) for day, (records, faults) in read}
         known, broken = {record.id for day in batch.values() for record in day.records}, list[Fault]()
         for path, record in _record_files(git, view.base, list(batch), known, broken):
