@@ -71,6 +71,7 @@ class Pull(Struct, kw_only=True, omit_defaults=True):
     url: str | None = None
     task: TaskRef | None = None
     completes: bool = True  # False where its run was blocked, so the task outlives the merge
+    extra: bool = False  # it took one of `small_extra_prs`
     failing: str | None = None  # why `head` is unfinished, or what `test` printed
     tested: str | None = None  # the last commit on which `test` passed
     tested_with: str | None = None  # `base...head`, where it passed on the merge of those two

@@ -202,6 +202,7 @@ class Delivery:
             has_slot=standing.has_slot,
             task=ref_of(self.task) if self.task else None,
             completes=record.outcome != "blocked",
+            extra=self.lease.extra,
         )
         paths = self.git.names(
             "diff", "-z", "--name-only", "--no-renames", f"{self.assignment.base}...{commit}"
