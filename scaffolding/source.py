@@ -38,8 +38,13 @@ def how_to_upgrade() -> str:
     return f"run `git pull{' --unshallow' * shallow}` in {source}"
 
 
-def newest_commit() -> str:
-    return git(locate().parent, "ls-remote", locate(), "HEAD").partition("\t")[0]
+def is_newest(version: str) -> bool:
+    """`version` is from `git describe`: a hash, a tag, or TAG-N-gHASH."""
+    listed = git(locate().parent, "ls-remote", locate(), "HEAD", "refs/tags/*").splitlines()
+    # An annotated tag is listed twice, and the second line has its commit.
+    commits = {ref.removesuffix("^{}"): commit for commit, ref in map(str.split, listed)}
+    commit = commits.get(f"refs/tags/{version}") or re.sub(r".+-\d+-g(?=.)", "", version)
+    return commits.get("HEAD", "").startswith(commit)
 
 
 class History:

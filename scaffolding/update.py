@@ -20,7 +20,7 @@ from scaffolding.source import (
     README,
     History,
     how_to_upgrade,
-    newest_commit,
+    is_newest,
     template_history,
 )
 
@@ -48,7 +48,7 @@ def update(folder: Path, given: Answers, dry_run: bool) -> Updated:
         _require_clean(root)
     stored = answers_file.stored(root)
     commit = stored["_commit"]
-    if not given and newest_commit().startswith(commit):
+    if not given and is_newest(commit):
         return Updated(str(root), commit, commit, up_to_date=True)
 
     from scaffolding.render import merge  # imports Copier, which "nothing new" must not wait for

@@ -119,6 +119,19 @@ def test_deletions_links_and_modes_of_the_owners_stand(project, template):
     assert project.read("brief.md") == "Changed.\n" and os.access(project.root / "brief.md", os.X_OK)
 
 
+@pytest.mark.parametrize("kind", [[], ["--annotate", "--message=One"]], ids=["lightweight", "annotated"])
+def test_a_tagged_template_is_up_to_date_at_its_tag_and_past_it(project, template, kind):
+    for tagged in True, False:
+        template.write("template/other.md", f"Tagged: {tagged}\n")
+        template.commit()
+        if tagged:
+            template.git("tag", *kind, "v1.0.0")
+        report = new_business_json("update", project.root)
+        assert not report["up_to_date"] and report["new"].startswith("v1.0.0")
+        project.commit()
+        assert new_business_json("update", project.root)["up_to_date"]
+
+
 def test_nothing_new_returns_without_importing_copier(project, template):
     script = (
         "import sys, pathlib, new_business, scaffolding.source as source\n"
