@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 
+import pytest
 import yaml
 
 from promptctl.guard.paths import is_protected
@@ -34,6 +35,25 @@ def test_it_writes_only_where_no_run_can_and_holds_no_token(team, slack):
     assert manifest["oauth_config"]["scopes"] == {"bot": ["channels:history", "chat:write"]}
     check = [sys.executable, "-m", "check_jsonschema", "--builtin-schema", "vendor.compose-spec"]
     subprocess.run([*check, team.repo.root / FOLDER / "compose.yaml"], check=True)
+
+
+@pytest.mark.parametrize(
+    ("remote", "address"),
+    [
+        ("git@github-work:me/biz.git", "https://github.com/me/biz.git"),
+        ("git@github.com:123/biz", "https://github.com/123/biz"),
+        ("ssh://git@forge.example:2222/group/sub/biz.git", "https://forge.example/group/sub/biz.git"),
+        ("https://me:p@ss@forge.example:8443/biz.git", "https://forge.example:8443/biz.git"),
+        ("https://forge.example/me/${HOME}.git", None),
+        ("../backups/biz.git", None),
+        ("file:///backups/biz.git", None),
+    ],
+)
+def test_the_container_clones_the_remote_over_https_or_asks_where(team, remote, address):
+    team.repo.git("remote", "add", "origin", remote)
+    connect_slack(team.project)
+    written = compose(team)["services"]["dev"]["environment"]["REPOSITORY_URL"]
+    assert written.startswith(f"${{REPOSITORY_URL:-{address}}}" if address else "${REPOSITORY_URL:?")
 
 
 def test_again_it_follows_the_settings_and_keeps_the_owners_edits(team, slack):

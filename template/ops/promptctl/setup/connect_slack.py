@@ -7,6 +7,7 @@ from pathlib import Path
 import yaml
 
 from promptctl.adapters.engines.claude_cli import BILLING
+from promptctl.adapters.github.address import https_address
 from promptctl.adapters.slack.tokens import ROTATION
 from promptctl.core.chat import name_of, served
 from promptctl.core.settings import WIRING_FILE, Chat, Persona, Wiring, brief_path
@@ -35,7 +36,7 @@ def connect_slack(project: Project) -> list[str]:
         for persona in personas
         if persona.function not in brief_paths(tree)
     ]
-    steps = _steps(wiring, personas, has_address=bool(_https_address(project)))
+    steps = _steps(wiring, personas, has_address=bool(_clone_address(project, wiring)))
     return [*lines, "", *(f"{number}. {step}" for number, step in enumerate(steps, 1))]
 
 
@@ -57,7 +58,7 @@ def _steps(wiring: Wiring, personas: list[Persona], *, has_address: bool) -> lis
 
 def _compose(project: Project, wiring: Wiring, personas: list[Persona]) -> str:
     passed = ["SLACK_BOT_TOKEN", *ROTATION, "GH_TOKEN", *_model_keys(wiring), *_own_keys(wiring)]
-    address = _https_address(project)
+    address = _clone_address(project, wiring)
     repository = (
         f"${{REPOSITORY_URL:-{address}}}" if address else "${REPOSITORY_URL:?the https address to clone}"
     )
@@ -101,15 +102,12 @@ def _identifier(name: str) -> str:
     return kept if kept and name.isascii() else f"{kept}{zlib.crc32(name.encode(errors='replace')):08x}"
 
 
-def _https_address(project: Project) -> str | None:
-    """The remote's, without any login that is written into it."""
+def _clone_address(project: Project, wiring: Wiring) -> str | None:
+    """None where there is none that Compose would take as plain text."""
     if not ((project.root / ".git").exists() and project.origin.remote):
         return None
-    written = project.git.run("remote", "get-url", project.origin.remote)
-    found = re.fullmatch(r"https://(?:[^/]*@)?([\w.:-]+)/([\w./~%-]+)", written) or re.fullmatch(
-        r"(?:ssh://)?git@([\w.-]+)(?::\d+/|[:/])([\w./~-]+)", written
-    )
-    return f"https://{found[1]}/{found[2]}" if found else None
+    address = https_address(project.git.run("remote", "get-url", project.origin.remote), wiring.forge)
+    return address if address and re.fullmatch(r"[\w.:/~%-]+", address) else None
 
 
 def _write(root: Path, path: str, text: str) -> str:

@@ -15,8 +15,11 @@ from promptctl.store.project import Project
 PUBLIC_API = "https://api.github.com"
 REPOSITORY = r"[A-Za-z0-9][\w-]*/(?!\.\.?$)[\w.-]+"
 REMOTE = re.compile(
-    r"(?:\w+://)?(?:[^@/]+@)?(?P<host>[^:/]+)(?::\d+/|[:/])/?(?P<repo>[^/]+/[^/]+?)(?:\.git)?/?"
+    r"(?:(?P<scheme>\w+)://)?(?:[^/]+@)?(?P<host>[^:/]+)(?(scheme)(?P<port>:\d+)?[:/]|:)/?"
+    r"(?P<path>(?P<repo>[^/].*?)(?:\.git)?)/?"
 )
+# An ssh alias such as `github-work` is how people keep two accounts apart.
+ALIAS = re.compile(r"github(\.com)?[-_]")
 
 
 def api_url(settings: ForgeSettings) -> str:
@@ -41,11 +44,20 @@ def remote_url(project: Project) -> str | None:
 
 def repository_of_remote(project: Project, settings: ForgeSettings) -> str | None:
     found = REMOTE.fullmatch(remote_url(project) or "")
-    # An ssh alias such as `github-work` is how people keep two accounts apart.
-    on_github = found and (
-        found["host"] == site_host(settings) or re.match(r"github(\.com)?[-_]", found["host"])
-    )
+    on_github = found and (found["host"] == site_host(settings) or ALIAS.match(found["host"]))
     return found["repo"] if found and on_github else None
+
+
+def https_address(url: str, settings: ForgeSettings) -> str | None:
+    """Of a remote, without any login that is written into it."""
+    found = REMOTE.fullmatch(url)
+    if not found or found["scheme"] not in (None, "ssh", "https"):
+        return None
+    if found["scheme"] == "https":
+        host = found["host"] + (found["port"] or "")
+    else:
+        host = site_host(settings) if ALIAS.match(found["host"]) else found["host"]
+    return f"https://{host}/{found['path']}"
 
 
 def repository_name(project: Project, settings: ForgeSettings) -> str:
