@@ -5,8 +5,8 @@ from typing import NamedTuple
 from promptctl.adapters.github.api import GitHub
 from promptctl.adapters.github.shapes import Named
 from promptctl.adapters.http import Refused
-from promptctl.core.settings import Settings
-from promptctl.setup.workflows import engine_secrets
+from promptctl.core.settings import Settings, Wiring
+from promptctl.setup.workflows import LOGIN_SECRETS, engine_secrets
 
 APP = """Automatic merging under Actions needs a GitHub App: the checks of a pull request that Actions
 opens with its own token wait for a person.
@@ -29,20 +29,24 @@ class Need(NamedTuple):
     optional: bool = False
 
 
-def needs(api: GitHub, settings: Settings) -> list[Need]:
-    engine, found = settings.wiring.engine, []
+def pasted_secrets(wiring: Wiring) -> list[Need]:
+    engine, found = wiring.engine, []
     if engine.kind == "claude":
-        by_key = engine.billing == "api"
-        name = "ANTHROPIC_API_KEY" if by_key else "CLAUDE_CODE_OAUTH_TOKEN"
-        source = "an API key" if by_key else "the token that `claude setup-token` prints"
+        name = LOGIN_SECRETS[engine.billing]
+        source = "an API key" if engine.billing == "api" else "the token that `claude setup-token` prints"
         found.append(Need("the engine's login", [name], [], f"Paste {source}: gh secret set {name}"))
     found += [
         Need("`engine.env`", [name], [], f"Paste what `engine.env` names: gh secret set {name}")
-        for name in engine_secrets(settings.wiring)
+        for name in engine_secrets(wiring)
         if name in engine.env and not any(name in need.secrets for need in found)
     ]
-    if settings.wiring.uses_linear:
+    if wiring.uses_linear:
         found.append(Need("Linear's key", ["LINEAR_API_KEY"], [], "Paste it: gh secret set LINEAR_API_KEY"))
+    return found
+
+
+def needs(api: GitHub, settings: Settings) -> list[Need]:
+    found = pasted_secrets(settings.wiring)
     if settings.limits.merge != "owner":
         found.append(_app(api, "the App that merges", "PROMPTCTL_APP", APP))
     if settings.limits.merge == "reviews":

@@ -8,7 +8,7 @@ from promptctl.core.errors import Fault, Problem
 from promptctl.core.schedule import actions_cron
 from promptctl.core.settings import WIRING_FILE, Wiring
 from promptctl.setup.scheduled_job import ScheduledJob
-from promptctl.setup.workflows import AGENTS, engine_secrets, ours
+from promptctl.setup.workflows import AGENTS, engine_secrets, ours, tokens_given_to_model
 from promptctl.store.documents import line_of
 from promptctl.store.trees import FolderTree, require_text
 
@@ -45,6 +45,10 @@ def _in_workflow(text: str, wiring: Wiring) -> list[Fault]:
     faults = [
         Fault(AGENTS, 1, f"does not pass `{name}` of `engine.env` to the model's job. {MEND}")
         for name in missing
+    ]
+    faults += [
+        Fault(AGENTS, 1, f"gives `{name}` to the model's job. To take it out: ./promptctl schedule install")
+        for name in tokens_given_to_model(text)
     ]
     return faults + [Fault(AGENTS, line, f"its schedule is not the one in {WIRING_FILE}. {MEND}")] * (
         found != wanted

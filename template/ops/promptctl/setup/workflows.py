@@ -5,6 +5,8 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from promptctl.adapters.engines.claude_cli import BILLING
+from promptctl.adapters.engines.environment import TOKENS
 from promptctl.core.errors import Problem
 from promptctl.core.schedule import actions_cron
 from promptctl.core.settings import WIRING_FILE, Wiring
@@ -26,12 +28,12 @@ ACTIONS = {
     "download": "actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1",
 }
 STAMP = "# Written by `./promptctl schedule install`, which keeps your edits. Checksum: "
+MODELS_PART = re.compile(r"^ +# The model's login.*\n(?: +\w+: \$\{\{ secrets\.\w+ }}\n)+", re.MULTILINE)
 # The parts that follow promptctl.yml, as they are found in a workflow that the owner has edited.
-OUR_PARTS = (
-    re.compile(r"^  schedule:\n(?:    .*\n)+", re.MULTILINE),
-    re.compile(r"^ +# The model's login.*\n(?: +\w+: \$\{\{ secrets\.\w+ }}\n)+", re.MULTILINE),
-)
-MODEL_SECRETS = ("CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_API_KEY")
+OUR_PARTS = (re.compile(r"^  schedule:\n(?:    .*\n)+", re.MULTILINE), MODELS_PART)
+LOGIN_SECRETS = {billing: names[0] for billing, names in BILLING.items()}
+# A runner sets these itself, and an empty secret in their place would break the job.
+RUNNERS_OWN = re.compile(r"PATH|HOME|CI|RUN|(GITHUB|RUNNER)_\w+")
 
 
 def engine_secrets(wiring: Wiring) -> list[str]:
@@ -40,11 +42,18 @@ def engine_secrets(wiring: Wiring) -> list[str]:
             raise Problem(
                 f"{WIRING_FILE}: `{name}` in `engine.env` cannot be the name of a secret. Rename it."
             )
-    # A runner sets these itself, and an empty secret in their place would break the job.
-    named = (
-        name for name in wiring.engine.env if not re.fullmatch(r"PATH|HOME|CI|RUN|(GITHUB|RUNNER)_\w+", name)
-    )
-    return list(dict.fromkeys([*MODEL_SECRETS, *named]))
+    named = (name for name in wiring.engine.env if not (RUNNERS_OWN.fullmatch(name) or _is_token(name)))
+    return list(dict.fromkeys([*LOGIN_SECRETS.values(), *named]))
+
+
+def tokens_given_to_model(text: str) -> list[str]:
+    """The supervisor's, which that job of a workflow must not hold."""
+    part = MODELS_PART.search(text)
+    return list(filter(_is_token, re.findall(r"(\w+): ", part[0]))) if part else []
+
+
+def _is_token(name: str) -> bool:
+    return bool(TOKENS.fullmatch(name.upper()))  # GitHub ignores the case of a secret's name
 
 
 def render(path: str, wiring: Wiring) -> str:
@@ -76,6 +85,7 @@ def renewed(tree: Tree, path: str, wiring: Wiring) -> str:
         if not (old and new):
             raise Problem(f"{path} is edited past recognition. Run `./promptctl schedule remove` first.")
         added = [line for line in old[0].splitlines(True)[1:] if "secrets." in line and line not in new[0]]
+        added = [line for line in added if not _is_token(line.partition(":")[0].strip())]
         names = {line.partition(":")[0] for line in added}
         kept = [line for line in new[0].splitlines(True) if line.partition(":")[0] not in names]
         text = text.replace(old[0], "".join(kept + added))
