@@ -202,3 +202,58 @@ def test_daily_ticks_are_missed_when_they_stop_unless_the_schedule_was_removed(f
     scheduling.install(fleet.project, "cron")
     scheduling.remove(fleet.project, "cron")
     assert not is_silent()
+
+
+def test_a_routine_is_remembered_and_shown_without_a_request(fleet):
+    bare = fleet.repo.add_remote()
+    scheduling.install(fleet.project, "routine")
+    bare.rename(bare.with_name("away"))
+    shown = fleet.repo.json("schedule")
+    assert (shown["scheduler"], shown["installed"]) == ("routine", True)
+    assert "The schedule is on a hosted routine." in fleet.repo.promptctl("schedule").stdout
+
+
+@pytest.mark.parametrize("by_pull_request", [False, True])
+def test_leaving_a_routine_says_once_to_delete_it(fleet, by_pull_request):
+    bare = fleet.repo.add_remote()
+    scheduling.install(fleet.project, "routine")
+    if by_pull_request:
+        refusing = refuse_pushes(bare, "main")
+        with pytest.raises(Problem, match="pull request"):
+            scheduling.install(fleet.project, "actions")
+        refusing.unlink()
+        fleet.repo.commit()
+        fleet.repo.git("push", "origin", "main")
+    assert "delete the routine" in " ".join(scheduling.install(fleet.project, "actions").notes)
+    assert "routine" not in " ".join(scheduling.install(fleet.project, "actions").notes)
+
+
+def test_another_machines_scheduler_is_named_and_not_taken_for_this_ones(fleet, home, monkeypatch):
+    fleet.repo.add_remote()
+    scheduling.install(fleet.project, "launchd")
+    monkeypatch.setenv("HOME", str(home / "another"))
+    shown = scheduling.show(fleet.project, "launchd")
+    assert not shown.installed and "another checkout" in " ".join(shown.notes)
+    assert "schedule remove --on launchd" in " ".join(scheduling.install(fleet.project, "actions").notes)
+
+
+def secrets_of_work(repo):
+    return set(re.findall(r"secrets\.(\w+)", str(yaml.safe_load(repo.read(AGENTS))["jobs"]["work"])))
+
+
+def test_engine_env_cannot_bring_a_supervisors_token_into_the_models_job(fleet):
+    repo = fleet.repo
+    repo.add_remote()
+    repo.set_wiring(engine={"kind": "claude", "env": ["GH_TOKEN", "LINEAR_API_KEY", "NPM_TOKEN"]})
+    notes = " ".join(scheduling.install(fleet.project, "actions").notes)
+    allowed = {"CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_API_KEY", "NPM_TOKEN"}
+    assert secrets_of_work(repo) == allowed and drift(repo) == []
+    assert re.findall(r"gh secret set (\w+)", notes) == ["CLAUDE_CODE_OAUTH_TOKEN", "NPM_TOKEN"]
+    line = "          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}\n"
+    repo.write(AGENTS, repo.read(AGENTS).replace(line, line + line.replace("NPM", "GH")))
+    repo.commit()
+    repo.git("push", "origin", "main")
+    (fault,) = drift(repo)
+    assert "`GH_TOKEN`" in fault.message
+    scheduling.install(fleet.project, "actions")
+    assert secrets_of_work(repo) == allowed and drift(repo) == []

@@ -38,15 +38,15 @@ def command(
         for place, text in overview.files.items():
             say(f"{place}:", "bold cyan")
             say(text)
-    _show(overview, chosen=on is not None)
+    _show(overview, chosen=on is not None, installing=action == "install")
 
 
-def _show(overview: Overview, *, chosen: bool) -> None:
+def _show(overview: Overview, *, chosen: bool, installing: bool) -> None:
     name, most = NAMES.get(overview.scheduler, overview.scheduler), overview.at_most
     if not overview.next:
         say('Nothing would fire. In promptctl.yml, set `schedule.cron`, as in ["0 5 * * *"].', "yellow")
         return
-    if overview.scheduler == "routine":
+    if overview.scheduler == "routine" and (installing or not overview.installed):
         say("Paste these into a new routine that has this one repository.", "bold")
     else:
         say(f"The schedule is {'on' if overview.installed else 'not installed on'} {name}.", "bold")

@@ -12,13 +12,16 @@ from promptctl.core.errors import Problem
 from promptctl.core.forecast import Forecast, forecast
 from promptctl.core.schedule import SCHEDULE_FILE, ScheduleState, firings, utc_cron, zone_of
 from promptctl.core.settings import WIRING_FILE, Schedule, Settings, Wiring
+from promptctl.core.state import JOURNAL_BRANCH
 from promptctl.run.scheduled import skip_past_firings
 from promptctl.setup import workflows
+from promptctl.setup.connect_secrets import pasted_secrets
 from promptctl.setup.schedule_drift import drift_faults
 from promptctl.setup.scheduled_job import Installed, ScheduledJob
 from promptctl.setup.schedulers import LOCAL, this_machines
 from promptctl.setup.workflows import AGENTS, HEALTH
-from promptctl.store.project import Project, View
+from promptctl.store.journal import Journal
+from promptctl.store.project import LOCAL_JOURNAL, Project, View
 from promptctl.store.settings import load_settings, load_wiring
 from promptctl.store.trees import FolderTree, Tree
 
@@ -43,7 +46,10 @@ def show(project: Project, on: str | None) -> Overview:
     """From the working tree, and without a request."""
     tree = FolderTree(project.root)
     settings = load_settings(tree)
-    overview = _overview(project, tree, settings, on)
+    journal = _last_seen_journal(project)
+    overview = _overview(project, tree, journal, settings, on)
+    if (noted := _noted(journal)) in LOCAL and not ScheduledJob(project.root).installed():
+        overview.notes.append(f"It was installed on {noted} from another checkout.")
     overview.notes += map(str, drift_faults(project.root, settings.wiring))
     return overview
 
@@ -56,8 +62,8 @@ def install(project: Project, on: str | None) -> Overview:
             f"The schedule in your {WIRING_FILE} is not the one on `{project.default_branch}`, which ticks "
             f"follow. Commit {'and push it, or pull' if project.origin.remote else 'it'}, then try again."
         )
-    overview = _overview(project, view.tree, view.settings, on)
-    on = overview.scheduler
+    overview = _overview(project, view.tree, view.journal, view.settings, on)
+    on, here = overview.scheduler, job.installed()
     if not overview.next:
         raise Problem(
             f'`schedule.cron` in {WIRING_FILE} never fires. For 05:00 each day, write ["0 5 * * *"].'
@@ -71,6 +77,7 @@ def install(project: Project, on: str | None) -> Overview:
         _remove_here(job)
     if on == "actions":
         overview.notes += _actions_notes(view.settings)
+    overview.notes += _left_running(view.journal, here, on)
     _note(project, on)
     overview.installed = True
     return overview
@@ -87,26 +94,51 @@ def remove(project: Project, on: str | None) -> list[str]:
     elif on in LOCAL:
         LOCAL[on](job).remove()
     view = project.view()
-    current = (
-        "actions"
-        if workflows.ours(view.tree, AGENTS)
-        else view.journal.document(SCHEDULE_FILE, ScheduleState).scheduler
-    )
+    current = _current(view.tree, view.journal)
     if on and current and on != current:
         return [*notes, f"The schedule is on {current}, and stays. To remove it, leave out --on."]
     notes += workflows.publish(project, view, _withdrawn(view), "Remove the schedule")
-    if current == "routine":
-        notes.append("Now delete the routine where you made it: nothing here can.")
-    elif current in LOCAL and not here:
-        notes.append(f"It was installed on {current} from another checkout. Run this there too.")
+    notes += _left_running(view.journal, here, None)
     _note(project, None)
     return notes or ["No schedule was installed."]
 
 
-def _overview(project: Project, tree: Tree, settings: Settings, on: str | None) -> Overview:
+def _last_seen_journal(project: Project) -> Journal:
+    if not (project.root / ".git").exists():
+        return Journal(project.git, None)
+    remote = project.origin.remote
+    shared = remote and project.git.resolve(f"refs/remotes/{remote}/{JOURNAL_BRANCH}")
+    return Journal(project.git, shared or project.git.resolve(LOCAL_JOURNAL))
+
+
+def _noted(journal: Journal) -> str | None:
+    return journal.document(SCHEDULE_FILE, ScheduleState).scheduler
+
+
+def _current(tree: Tree, journal: Journal) -> str | None:
+    """The scheduler that every checkout knows of. Actions has it just as long as its workflow is there."""
+    if workflows.ours(tree, AGENTS):
+        return "actions"
+    return None if (noted := _noted(journal)) == "actions" else noted
+
+
+def _left_running(journal: Journal, here: Installed | None, on: str | None) -> list[str]:
+    """What the owner must turn off when the schedule moves to `on`. Two machines may share a schedule."""
+    before = _noted(journal)
+    if before == "routine" and on != "routine":
+        return ["Now delete the routine where you made it: nothing here can."]
+    if before in LOCAL and not here and on not in LOCAL:
+        command = f"./promptctl schedule remove --on {before}"
+        return [f"It was installed on {before} from another checkout. Run this there: {command}"]
+    return []
+
+
+def _overview(project: Project, tree: Tree, journal: Journal, settings: Settings, on: str | None) -> Overview:
     wiring, now, job = settings.wiring, project.now(), ScheduledJob(project.root)
     schedule, here = wiring.schedule, job.installed()
-    current = here.scheduler if here else "actions" if workflows.ours(tree, AGENTS) else None
+    current = here.scheduler if here else _current(tree, journal)
+    if current in LOCAL and not here:
+        current = None  # another machine's, which this one may not even have
     on = on or current or ("actions" if wiring.forge.kind == "github" else this_machines())
     upcoming = list(itertools.islice(firings(schedule, now), FIRINGS_SHOWN))
     notes: list[str] = []
@@ -189,13 +221,10 @@ def _remove_here(job: ScheduledJob) -> None:
 
 
 def _actions_notes(settings: Settings) -> list[str]:
-    engine = settings.wiring.engine
-    login = workflows.MODEL_SECRETS[engine.billing == "api"]
-    names = [login] * (engine.kind == "claude")
-    names += [name for name in workflows.engine_secrets(settings.wiring) if name in engine.env]
-    names += ["LINEAR_API_KEY"] * settings.wiring.uses_linear
     notes = [
-        f"It needs a secret that only you can paste: gh secret set {name}" for name in dict.fromkeys(names)
+        f"It needs a secret that only you can paste: gh secret set {name}"
+        for need in pasted_secrets(settings.wiring)
+        for name in need.secrets
     ]
     if settings.limits.merge != "owner":
         notes.append("Merging by policy needs the App that `./promptctl connect` describes.")
