@@ -36,11 +36,16 @@ def zone_of(schedule: Schedule) -> ZoneInfo:
         ) from None
 
 
+def five_field_cron(line: str, start: datetime) -> CronSim:
+    """Raises `CronSimError`. cronsim alone would also take a field of seconds."""
+    if len(line.split()) != 5:
+        raise CronSimError("it needs five fields")
+    return CronSim(line, start)
+
+
 def parsed(line: str, start: datetime) -> CronSim:
     try:
-        if len(line.split()) != 5:
-            raise CronSimError("it needs five fields")
-        return CronSim(line, start)
+        return five_field_cron(line, start)
     except CronSimError as error:
         raise Problem(
             f"{WIRING_FILE}: `{line}` is not a cron line ({error}). Mend `schedule.cron`."

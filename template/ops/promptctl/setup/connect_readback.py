@@ -11,6 +11,7 @@ from promptctl.core.state import JOURNAL_BRANCH
 from promptctl.setup import connect_rules
 from promptctl.setup.connect_rules import ADMINS, Ruleset
 from promptctl.setup.connect_secrets import needs, unmet
+from promptctl.setup.workflows import AGENTS
 from promptctl.store.project import Project
 
 Reading = tuple[bool | None, str]
@@ -21,7 +22,6 @@ NO_RULESETS = (
     "The guard and deliver's inspection still hold. For the third wall, upgrade the plan and connect again."
 )
 WORKFLOWS = (".github/workflows/validate.yml", ".github/workflows/boundary.yml")
-AGENTS_WORKFLOW = ".github/workflows/agents.yml"
 
 
 def read_back(project: Project, settings: Settings) -> list[tuple[str, bool | None, str]]:
@@ -105,7 +105,7 @@ class _Reader:
         return True, "Actions is on, and may open pull requests."
 
     def secrets(self) -> Reading:
-        if self.project.view().tree.read([AGENTS_WORKFLOW]) == [None]:
+        if self.project.view().tree.read([AGENTS]) == [None]:
             return True, "None is needed until runs are scheduled under Actions."
         missing = unmet(self.api, [need for need in needs(self.api, self.settings) if not need.optional])
         if names := [name for need in missing for name in (*need.variables, *need.secrets)]:

@@ -5,7 +5,6 @@ For a scratch copy, inside `scratch.sealed`.
 
 import json
 import os
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -22,12 +21,11 @@ from promptctl.core.settings import EngineSettings
 from promptctl.run import workspace
 from promptctl.run.folder import RunFolder
 from promptctl.run.fresh_checkout import job_in
-from promptctl.setup.validate_hook import CLAUDE_SETTINGS
+from promptctl.setup.validate_hook import CLAUDE_SETTINGS, GUARD
 from promptctl.store.project import Project
 
 SCRIPTED_ENGINE = EngineSettings(kind="claude", billing="api")
 SECONDS = 90
-GUARD = re.compile(r"""promptctl["']? +hook\b""")
 # Each starts a program of the owner's, reaches the network, or could send the CLI to a real model.
 REACHING_OUT: dict[type, tuple[str, ...]] = {
     str: ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "otelHeadersHelper"),

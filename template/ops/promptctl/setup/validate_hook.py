@@ -13,7 +13,8 @@ from promptctl.store.trees import require_text
 
 CLAUDE_SETTINGS = ".claude/settings.json"
 EVENTS = ("PreToolUse", "Stop", "ConfigChange")
-CALL = re.compile(r"""["']?[^\s#]*promptctl["']? +hook\b""")
+GUARD = re.compile(r"""promptctl["']? +hook\b""")
+CALL = re.compile(rf"""["']?[^\s#]*{GUARD.pattern}""")
 
 
 class Hook(Struct):

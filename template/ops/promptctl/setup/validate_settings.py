@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo, available_timezones
 
-from cronsim import CronSim, CronSimError
+from cronsim import CronSimError
 
 from promptctl.core.errors import BadFile, Fault
+from promptctl.core.schedule import five_field_cron
 from promptctl.core.settings import GOALS_FILE, WIRING_FILE
 from promptctl.setup.validate_checkout import Checkout
 
@@ -40,10 +41,8 @@ def schedule_is_readable(checkout: Checkout) -> Iterator[Fault]:
 
 
 def _cron_problem(cron: str) -> str | None:
-    if len(cron.split()) != 5:
-        return "it needs five fields"
     try:
-        return None if next(CronSim(cron, datetime.now(UTC)), None) else "it never fires"
+        return None if next(five_field_cron(cron, datetime.now(UTC)), None) else "it never fires"
     except CronSimError as error:
         return str(error).lower()
 
