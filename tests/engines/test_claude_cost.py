@@ -7,14 +7,15 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from promptctl.adapters.engines import claude_events
-from promptctl.adapters.engines.scripted_model import Step, api_error, bash, call, say, silence, usage_limit
+from promptctl.adapters.engines.scripted_model import Step, api_error, bash, call, say, silence
+from tests.engines.scripting import sent_to, usage_limit
 from tests.support.claude import CLI
 
 
 def test_the_model_gets_the_prompt_and_context_and_the_run_is_measured(bench, claude):
     model = claude(call("Write", file_path=f"{bench.job.workspace}/a.txt", content="a"), say("Wrote it."))
     result = bench.work({"model": "haiku"})
-    assert "Do the work." in model.sent and "The house rules." in model.sent
+    assert "Do the work." in sent_to(model) and "The house rules." in sent_to(model)
     assert "haiku" in model.requests[0]["model"]
     assert (result.ending, result.turns, result.last_words) == ("completed", 3, "Done.")
     assert result.cost_usd > 0

@@ -4,6 +4,7 @@ import pytest
 
 from promptctl.adapters.engines import claude_hooks
 from promptctl.adapters.engines.scripted_model import bash, call, say, silence
+from tests.engines.scripting import sent_to
 
 PROFILES = ["sandbox", "allowlist", "unrestricted"]
 
@@ -88,7 +89,7 @@ def test_a_run_that_forgets_finish_is_reminded_once(bench, claude):
     model = claude(say("All done."))
     assert bench.work().ending == "completed"
     assert len(model.requests) == 2
-    assert "promptctl finish" in model.sent
+    assert "promptctl finish" in sent_to(model)
 
 
 @pytest.mark.parametrize("profile", ["allowlist", "unrestricted"])

@@ -7,7 +7,8 @@ import time
 
 import pytest
 
-from promptctl.adapters.engines.scripted_model import api_error, bash, say, usage_limit
+from promptctl.adapters.engines.scripted_model import api_error, bash, say
+from tests.engines.scripting import sent_to, usage_limit
 from tests.support.claude import CLI
 from tests.support.repos import git, need
 
@@ -32,7 +33,7 @@ def test_a_supervised_run_needs_only_plan_and_finish_besides_its_work(repo, remo
     record = repo.json("run")["record"]
     assert [answer.is_error for answer in model.results] == [False] * 3, model.results
     assert len(model.requests) == 4
-    assert "Greet the visitor" in model.sent
+    assert "Greet the visitor" in sent_to(model)
     assert (record["outcome"], record["pr"], record["errors"]) == ("delivered", 1, [])
     assert record["cost_usd"] > 0 and record["cost_is_estimate"]
     changed = git(remote, "diff", "--name-only", "main", record["branch"]).splitlines()

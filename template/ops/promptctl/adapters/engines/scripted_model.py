@@ -51,13 +51,6 @@ def api_error(status: int, message: str = "Scripted error") -> Step:
     return Step(text=message, status=status, headers={"x-should-retry": "false"})
 
 
-def usage_limit(resets_at: int) -> Step:
-    """A subscription's limit, which ends at this Unix time."""
-    limit = {"status": "rejected", "reset": str(resets_at), "representative-claim": "five_hour"}
-    headers = {f"anthropic-ratelimit-unified-{name}": value for name, value in limit.items()}
-    return Step(text="Rate limited", status=429, headers=headers | {"x-should-retry": "false"})
-
-
 def silence() -> Step:
     return Step(status=None)
 
@@ -94,13 +87,6 @@ class ScriptedModel:
             for block in message["content"]
             if block["type"] == "tool_result"
         ]
-
-    @property
-    def sent(self) -> str:
-        """The system prompt and the messages of the latest request, tool results aside."""
-        request = self.requests[-1]
-        parts = [request.get("system", ""), *(message["content"] for message in request["messages"])]
-        return "\n".join(map(text_of, parts))
 
     def answer(self, request: Json, headers: dict[str, str]) -> Step:
         self.requests.append(request)
