@@ -6,7 +6,8 @@ import pytest
 from promptctl.core.errors import Problem
 from promptctl.core.state import Lease, Pull
 from promptctl.reports.unlanded import unlanded
-from promptctl.reports.unlanded_dismissed import DISMISSED_FILE, dismiss
+from promptctl.reports.unlanded_dismissed import DISMISSED_FILE
+from promptctl.run.dismiss import dismiss_branch
 from promptctl.store.project import Project
 from tests.support.repos import git
 
@@ -205,8 +206,8 @@ def test_a_dismissed_branch_counts_again_once_it_gains_commits(plain):
     plain.add_remote()
     head = branch(plain, "old", {5: "five"}, {6: "six"})
     plain.write(DISMISSED_FILE, "\ufeff# Not wanted\r\nnonsense")
-    assert dismiss(Project(plain.root), "origin/old") == [f"old {head}"]
-    assert dismiss(Project(plain.root), "old") == []
+    assert dismiss_branch(Project(plain.root), "origin/old") == [f"old {head}"]
+    assert dismiss_branch(Project(plain.root), "old") == []
     assert judged(plain) == {"old": ("dismissed", 2, None)}
     plain.commit()
     plain.git("switch", "-q", "old")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from promptctl.adapters.engines import confined, environment
+from promptctl.adapters.engines import confined
 from promptctl.adapters.engines.scripted_model import ScriptedModel, bash, call
 from tests.support.claude import CLI
 from tests.support.repos import git, need
@@ -168,7 +168,7 @@ def test_a_sandbox_that_the_kernel_refuses_is_an_obstacle(bench):
 def test_a_sandbox_that_hides_the_runtimes_python_is_an_obstacle(bench, monkeypatch):
     link = bench.home / "python"
     link.symlink_to(sys.executable)
-    monkeypatch.setattr(environment, "PYTHON", link)
+    monkeypatch.setattr("promptctl.store.runtime.PYTHON", link)
     assert "./promptctl cannot start" in bench.engine().obstacle()
 
 
