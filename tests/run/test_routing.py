@@ -2,7 +2,10 @@
 
 import random
 from collections import Counter
+from datetime import UTC, datetime, timedelta
 
+from promptctl.core.settle import forget_settled
+from promptctl.core.state import State, TaskState
 from promptctl.run import steer
 from promptctl.run.begin import Beginning
 from promptctl.store.project import Project
@@ -232,5 +235,16 @@ def test_intake_runs_again_when_the_stage_goes_back_to_it(make_repo):
     assert fleet.run().function == "intake"
     steer.merge(fleet.project, 1)
     fleet.repo.set_routing(stage="intake")
-    fleet.clock.advance(hours=2)
     assert fleet.run().function == "intake"
+
+
+def test_the_journal_remembers_a_bounded_number_of_merged_tasks():
+    now = datetime(2027, 3, 1, tzinfo=UTC)
+    merged = {
+        f"{age}": TaskState(state="merged", source="backlog", at=now - timedelta(hours=age))
+        for age in range(150)
+    }
+    forget_settled(state := State(tasks=merged), set(), now)
+    assert set(state.tasks) == set(map(str, range(100)))
+    forget_settled(state, set(), now + timedelta(days=31))
+    assert not state.tasks

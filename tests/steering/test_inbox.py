@@ -232,7 +232,8 @@ def test_a_task_whose_merge_was_reverted_waits_for_the_owner(fleet):
     fleet.repo.set_tasks("Only")
     fleet.play()
     steer.merge(fleet.project, 1)
-    assert fleet.inbox() == []
+    fleet.clock.advance(days=2)
+    assert fleet.tick().gate == "idle" and fleet.inbox() == []
     fleet.repo.git("revert", "--no-edit", "-m", "1", "HEAD")
     assert fleet.tick().gate == "idle"
     (item,) = fleet.inbox()

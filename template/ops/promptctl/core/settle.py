@@ -13,7 +13,8 @@ FAILURES_TO_TRIP = 3
 FIRST_WAIT, LONGEST_WAIT = timedelta(minutes=30), timedelta(hours=24)
 IDLE_ATTEMPTS, FAILED_ATTEMPTS = 3, 6
 RELAYED_SOURCES = ("github", "linear")
-KEEP_SETTLED = timedelta(days=30)
+KEEP_SETTLED, MERGES_KEPT = timedelta(days=30), 100
+RACE = timedelta(hours=1)  # how much older a racer's list of tasks may be
 LEASE_EXPIRED = "The run never reported back, and its lease expired."
 
 
@@ -103,12 +104,17 @@ def expire(state: State, lease: Lease, now: datetime) -> Record:
 
 
 def forget_settled(state: State, listed: set[str], now: datetime) -> None:
-    """Drops what nothing can offer again. The delay covers a racer whose list of tasks is older."""
+    """Drops what nothing can offer again."""
+    merged = [name for name, task in state.tasks.items() if task.state == "merged"]
+    # A revert brings a task's file back, and the task must not be done again unasked.
+    revertible = set(sorted(merged, key=lambda name: state.tasks[name].at)[-MERGES_KEPT:])
     for name, task in list(state.tasks.items()):
-        delay = timedelta(hours=1) if task.source in ("backlog", "routing") else KEEP_SETTLED
-        # A duty is never listed. Once merged it may fall due again, as when the stage goes back to intake.
-        over = task.state == "merged" if task.source == "routing" else name not in listed
-        if over and now - task.at > delay:
+        if task.source == "routing":  # never listed. Once merged, a duty may fall due again
+            over = task.state == "merged" and (name == "routing:intake" or now - task.at > RACE)
+        else:
+            delay = RACE if task.source == "backlog" and name not in revertible else KEEP_SETTLED
+            over = name not in listed and now - task.at > delay
+        if over:
             del state.tasks[name]
     for name, ask in list(state.asks.items()):
         old = not is_open(ask, now) and now - (ask.answered or ask.asked) > KEEP_SETTLED * 12
