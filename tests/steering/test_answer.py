@@ -4,6 +4,7 @@ import pytest
 
 from promptctl.core.asks import is_open, parse_ask
 from promptctl.core.errors import Problem
+from promptctl.run import steer
 from tests.support.runs import Clock
 from tests.support.steering import record_at
 
@@ -95,3 +96,20 @@ def test_a_command_pasted_with_its_placeholder_settles_nothing(fleet):
         with pytest.raises(Problem, match="your own words"):
             fleet.type(item.command)
     assert fleet.inbox() == before and len(before) == 3
+
+
+@pytest.mark.parametrize(("outcome", "is_over"), [(None, True), ("blocked", False)])
+def test_the_revision_after_an_answer_may_finish_the_blocked_task(fleet, outcome, is_over):
+    fleet.repo.set_tasks("Paint the shed")
+    fleet.play(outcome="blocked", needs_owner=["Which colour?"])
+    fleet.answer(*fleet.inbox("ask"), "Blue")
+    assert fleet.play(outcome=outcome).function == "revise" and "Paint the shed" in fleet.prompt
+    steer.merge(fleet.project, 1)
+    assert fleet.tick().started != is_over
+    assert (fleet.repo.root / "backlog/task-1.md").exists() != is_over
+
+
+def test_a_revision_does_not_end_a_task_that_still_waits_on_its_question(fleet):
+    fleet.play(outcome="blocked", needs_owner=["Which colour?"])
+    steer.revise(fleet.project, 1, "Rename it.")
+    assert "backlog/task-1.md" in fleet.files_on(fleet.play().branch)

@@ -46,6 +46,7 @@ class Choice:
     tasks: list[Task] = field(default_factory=list)
     pull: Pull | None = None
     reasons: dict[str, str] = field(default_factory=dict)  # for a revise run
+    undone: Task | None = None  # that the pull request's blocked run stopped short of
     extra: bool = False
 
 
@@ -200,10 +201,18 @@ class Router:
                 continue
             reasons = {} if status.outsider else revise_reasons(pull, status)
             if reasons and (most is None or pull.revisions < most) and "revise" in self.functions:
-                return Choice(
-                    "revise", f"pull request #{pull.number} needs a revision", pull=pull, reasons=reasons
-                )
+                why = f"pull request #{pull.number} needs a revision"
+                return Choice("revise", why, pull=pull, reasons=reasons, undone=self._undone(pull))
         return None
+
+    def _undone(self, pull: Pull) -> Task | None:
+        """None while a question about it is open, as no run could finish it then."""
+        if pull.completes or not (ref := pull.task):
+            return None
+        if any(ref.id in ask.tasks and is_open(ask, self.now) for ask in self.state.asks.values()):
+            return None
+        tasks = (*self.tasks, *self._duty(pull.function))
+        return next((task for task in tasks if (task.id, task.version) == (ref.id, ref.version)), None)
 
     def _available(self, *, small_only: bool) -> defaultdict[str, list[Task]]:
         free = (task for task in self.tasks if (task.small or not small_only) and not self.obstacle(task))

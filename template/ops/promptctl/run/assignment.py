@@ -18,6 +18,7 @@ class Assignment(Struct, kw_only=True):
     tasks: list[Task]
     pull: Pull | None  # the one to revise
     reasons: dict[str, str]  # why it needs revising, by key
+    undone: Task | None = None  # that pull request's task, which its blocked run stopped short of
     brief_path: str
     brief: str
     briefing: str  # what `route` prints

@@ -195,6 +195,7 @@ class Beginning:
             tasks=choice.tasks,
             pull=choice.pull,
             reasons=choice.reasons,
+            undone=choice.undone,
             brief_path=path,
             brief=brief,
             briefing=text,

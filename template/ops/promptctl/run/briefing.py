@@ -19,6 +19,7 @@ from promptctl.store.trees import CommitTree, require_text
 
 LAST_RUNS, MOST_LISTED, NOTE_CHARACTERS, TASK_CHARACTERS = 3, 10, 400, 20_000
 MEASURED = timedelta(days=30)
+FINISH_IT = "Its run was blocked short of this task. Finish that too, or end with `--outcome blocked`."
 
 
 @dataclass
@@ -63,7 +64,9 @@ class Briefing:
             return (
                 f"Revise #{choice.pull.number} of `{choice.pull.function}`: {choice.pull.title}\n"
                 "Its branch is checked out, and the default branch is merged in as far as git could: "
-                "`git status` shows any conflicts.\n\n" + "\n\n".join(map(quoted, choice.reasons.values()))
+                "`git status` shows any conflicts.\n\n"
+                + "\n\n".join(map(quoted, choice.reasons.values()))
+                + (f"\n\n{FINISH_IT}\n\n{_task_text(choice.undone)}" if choice.undone else "")
             )
         if not choice.tasks:
             return "No task is assigned. Choose the one most valuable thing, as your brief says."

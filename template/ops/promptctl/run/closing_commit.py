@@ -10,8 +10,8 @@ from promptctl.store.guidance import LESSONS_FOLDER
 from promptctl.store.settings import past_intake
 
 
-def closing_commit(git: Git, head: str, record: Record, task: Task | None, taught: str) -> str:
-    """`taught` is the function whose lessons these are."""
+def closing_commit(git: Git, head: str, record: Record, done: Task | None, taught: str) -> str:
+    """`done` is the task that the branch now ends, and `taught` the function whose lessons these are."""
     files: dict[str, bytes | None] = {
         record_path(record.id, record.started): msgspec.json.format(msgspec.json.encode(record)) + b"\n"
     }
@@ -19,9 +19,8 @@ def closing_commit(git: Git, head: str, record: Record, task: Task | None, taugh
         # Named after its run as well, so that no two pull requests write one file.
         name = f"{record.started:%Y-%m-%d}-{slug(lesson)}-{record.id[-4:]}{number}"
         files[f"{LESSONS_FOLDER}/{taught}/{name}.md"] = f"{lesson.strip()}\n".encode()
-    if record.outcome != "blocked":
-        if task and task.path:
-            files[task.path] = None
-        if record.function == "intake" and (routing := git.blobs([f"{head}:{ROUTING_FILE}"])[0]):
-            files[ROUTING_FILE] = past_intake(routing)
+    if done and done.path:
+        files[done.path] = None
+    if done and taught == "intake" and (routing := git.blobs([f"{head}:{ROUTING_FILE}"])[0]):
+        files[ROUTING_FILE] = past_intake(routing)
     return git.commit_files(head, files, f"Record the {record.function} run {record.id}\n", record.ended)

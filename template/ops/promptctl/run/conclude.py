@@ -105,7 +105,11 @@ def _last_words(assignment: Assignment, worked: Worked) -> str:
 
 
 def _private_text(assignment: Assignment) -> str:
-    tasks = [f"{task.title}\n{task.body}" for task in assignment.tasks if task.private]
+    tasks = [
+        f"{task.title}\n{task.body}"
+        for task in (*assignment.tasks, assignment.undone)
+        if task and task.private
+    ]
     return "\n".join(
         tasks + [text for key, text in assignment.reasons.items() if key.startswith(f"{SOURCE}:")]
     )

@@ -14,6 +14,7 @@ from promptctl.core.record import Record, record_path
 from promptctl.core.routing import task_state
 from promptctl.core.settle import LEASE_EXPIRED
 from promptctl.core.state import Pull, State
+from promptctl.core.task import Task
 from promptctl.guard.paths import waits_for_owner
 from promptctl.reports.pull_text import pull_body
 from promptctl.run.assignment import Assignment, Worked, ref_of
@@ -181,12 +182,17 @@ class Delivery:
         if (tip := self._tip(view, branch)) and self._has_record(tip, record):
             return tip  # pushed before a crash
         taught = self.assignment.pull.function if self.assignment.pull else record.function
-        commit = closing_commit(self.git, head, record, self.task, taught)
+        commit = closing_commit(self.git, head, record, self._task_done(record), taught)
         checkout = f"refs/heads/{own_branch(record.function, record.id)}"
         if self.assignment.self_driven and self.git.run("for-each-ref", "--format=%(HEAD)", checkout) == "*":
             self.git.attempt("merge", "--quiet", "--ff-only", "--no-autostash", commit)
         self.project.origin.push(commit, branch)
         return commit
+
+    def _task_done(self, record: Record) -> Task | None:
+        if self.assignment.pull:
+            return self.assignment.undone if self.worked.edited and record.outcome == "delivered" else None
+        return None if record.outcome == "blocked" else self.task
 
     def _pull(self, commit: str, record: Record, standing: Standing) -> Pull:
         before = standing.view.journal.state.pulls.get(self.lease.branch)
@@ -213,6 +219,7 @@ class Delivery:
             head=commit,
             objected=commit if pull.objected == pull.head and not heeded else pull.objected,
             runs=[*pull.runs, record.id],
+            completes=pull.completes or self._task_done(record) is not None,
             failing=unfinished_because(self.worked),
             tested=commit if self.worked.test and self.worked.test.passed else None,
             needs_owner=[path for path in paths if waits_for_owner(path)],

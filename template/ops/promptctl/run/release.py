@@ -68,6 +68,9 @@ def release(
         journal.document(CHAT_FILE, Desks).requeue(record.id)
     if assignment.pull:
         _note_revision(state, assignment, record, excused=excused and not pull)
+        if pull and pull.completes and (done := assignment.undone):
+            state.tasks.pop(done.id, None)
+            settle.owe_notice(state, ref_of(done), record.id, now)
     elif ref and findings:
         settle.set_aside(state, ref, "held", record.errors[0], now)
     elif ref and record.outcome == "blocked" and record.blocked_by_tooling:
