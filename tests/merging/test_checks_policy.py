@@ -162,3 +162,21 @@ def test_merging_the_default_branch_in_does_not_meet_a_request_for_changes(fleet
     assert "none was made" in waits(fleet)
     steer.revise(fleet.project, 1, "Rename it all the same.")
     assert fleet.tick("git mv work-* renamed").merged == [1]
+
+
+def test_a_persons_edit_meets_a_request_for_changes_and_their_merge_of_main_does_not(fleet):
+    branch = open_unmerged(fleet).branch
+    steer.revise(fleet.project, 1, "Rename it.")
+    fleet.run("exit 1")
+    for command in ("switch", "-q", branch), ("merge", "--no-edit", "main"), ("switch", "-q", "main"):
+        fleet.repo.git(*command)
+    assert fleet.tick().merged == [] and "none was made" in waits(fleet)
+    push_to(fleet, branch, "renamed.txt", "By hand")
+    assert fleet.tick().merged == [1]
+
+
+def test_a_request_goes_to_the_run_that_finishes_an_unfinished_revision(fleet):
+    open_unmerged(fleet)
+    steer.revise(fleet.project, 1, "Rename it.")
+    assert fleet.run("./promptctl finish --summary Later. --outcome partial").outcome == "partial"
+    assert fleet.tick("git mv work-* renamed").merged == [1] and "Rename it." in fleet.prompt

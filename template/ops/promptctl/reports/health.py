@@ -149,7 +149,7 @@ def _expired(sight: Sight) -> Iterator[Ailment]:
             key="lease",
             title="A lease expired",
             detail=f"{counted(len(runs), 'run')} never reported back, the latest {max(runs)}. "
-            "A tick on the same machine rescues any work, and the task is free again.",
+            "A tick on the same machine rescues any work.",
             command="./promptctl run",
             since=min(runs.values()),
         )

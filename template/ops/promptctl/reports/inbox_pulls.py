@@ -65,4 +65,4 @@ def _standing(sight: Sight, pull: Pull) -> tuple[str, str, bool]:
         notes.append(line(only_the_owner(pull.needs_owner), 300))
     if pull.function == "intake":
         notes.append("No other run starts until it is merged.")
-    return " ".join([*notes, f"Read it: {show}"]), f"./promptctl merge {pull.number}", True
+    return "\n".join([*notes, f"Read it: {show}"]), f"./promptctl merge {pull.number}", True

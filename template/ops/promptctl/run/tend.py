@@ -107,9 +107,17 @@ def _note_survey(view: View, survey: Survey, surveyed: dict[str, str], now: date
                 state.undeployed.append(pull.number)
             continue
         if pull.head == surveyed.get(branch) != status.head and branch not in revising:
+            if pull.objected == pull.head and _only_merges(view, pull.head, status.head):
+                pull.objected = status.head
             pull.head, pull.failing = status.head, None  # a person pushed to it
         if unanswered(pull, status) and branch not in revising:
             pull.objected = pull.head
+
+
+def _only_merges(view: View, old: str, new: str) -> bool:
+    """As after GitHub's "Update branch", which makes no change that anyone asked for."""
+    listed = view.journal.git.attempt("rev-list", "--no-merges", "-1", new, f"^{old}", f"^{view.base}")
+    return not listed.stdout
 
 
 def _open_waiting(project: Project, view: View, forge: Forge, branch: str) -> None:
