@@ -126,5 +126,5 @@ def test_owners_patterns_match_folders_and_either_unicode_form():
 
 
 def test_guidance_waits_for_the_owner_at_any_depth():
-    assert all(map(waits_for_owner, ["Prompt.md", "site/CLAUDE.md", "CLAUDE.local.md"]))
+    assert all(map(waits_for_owner, ["Prompt.md", "site/CLAUDE.md", "CLAUDE.local.md", ".vscode/tasks.json"]))
     assert not waits_for_owner("docs/prompt.md")

@@ -13,6 +13,8 @@ PROTECTED = (
     ".git",
 )
 OWNER_MERGES = ("prompt.md", "claude.md", "claude.local.md")
+# An editor or git may run or fetch what these name, with nobody asking it to.
+ACT_BY_THEMSELVES = (".vscode", ".idea", ".gitmodules")
 # Code points that HFS+ leaves out when it compares names.
 IGNORABLE = dict.fromkeys([*range(0x200C, 0x2010), *range(0x202A, 0x202F), *range(0x206A, 0x2070), 0xFEFF])
 
@@ -62,4 +64,5 @@ def _matches(path: str, pattern: str) -> bool:
 def waits_for_owner(path: str) -> bool:
     """Delivered, but merged by no policy."""
     folded = fold(path)
-    return folded in OWNER_MERGES or folded.rpartition("/")[2] in OWNER_MERGES[1:]
+    parts = folded.split("/")
+    return folded in OWNER_MERGES or parts[-1] in OWNER_MERGES[1:] or parts[0] in ACT_BY_THEMSELVES
