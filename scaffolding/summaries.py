@@ -91,7 +91,12 @@ def _update_ending(report: "Updated") -> None:
     commit = 'git commit -m "Update the template"'
     if report.valid:
         say(f"Updated {versions}, and `./promptctl validate` passes.", "bold green")
-        _next("Review and commit:", *_enter(report.folder), "git diff --staged", commit)
+        _next(
+            "Review and commit, then push if there is a remote:",
+            *_enter(report.folder),
+            "git diff --staged",
+            commit,
+        )
     else:
         say(f"The update {versions} needs you.", "bold red")
         if report.files.conflicts:

@@ -57,7 +57,10 @@ class EngineSettings(Struct, frozen=True, kw_only=True):
         Literal["subscription", "api"], about("The one billing method that the engine is given.")
     ] = "subscription"
     command: Annotated[list[str], about("The program and its arguments. It gets the prompt on stdin.")] = []
-    env: Annotated[list[str], about("More environment variables to pass to a run, by name.")] = []
+    env: Annotated[
+        list[str],
+        about("More environment variables to pass to a run, by name. Never a forge, Linear or Slack token."),
+    ] = []
 
     def __post_init__(self) -> None:
         if self.kind == "command" and not self.command:
