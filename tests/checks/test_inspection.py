@@ -2,9 +2,11 @@ import subprocess
 
 import pytest
 
+from promptctl.core.errors import Problem
 from promptctl.run import inspection
 from promptctl.run.inspection import inspect
 from promptctl.store.git import Git
+from promptctl.store.history import commit_objects
 from tests.support.credentials import github_token
 
 TOKEN = github_token()
@@ -146,3 +148,8 @@ def test_size_limits(work, monkeypatch):
     assert "large.bin is over the limit of 25 MB" in findings(work)
     monkeypatch.setattr(inspection, "MAX_TOTAL_BYTES", 10)
     assert "in all" in findings(work)
+
+
+def test_a_commit_that_cannot_be_read_does_not_pass_for_an_empty_one(repo):
+    with pytest.raises(Problem, match="cannot be read"):
+        commit_objects(Git(repo.root), [repo.git("rev-parse", "HEAD"), "1" * 40])

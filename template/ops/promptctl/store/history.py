@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from promptctl.core.errors import Problem
 from promptctl.store.git import Git
 
 LINK, SUBMODULE, ABSENT = "120000", "160000", "000000"
@@ -65,7 +66,10 @@ def sizes(git: Git, hashes: Iterable[str]) -> dict[str, int]:
 
 def commit_objects(git: Git, commits: Sequence[str]) -> list[bytes]:
     """Each commit as stored: its author and other headers are published along with its message."""
-    return [content or b"" for content in git.blobs(commits, b"commit")]
+    found = [content for content in git.blobs(commits, b"commit") if content is not None]
+    if len(found) < len(commits):  # one that was not read must not pass for one without a secret
+        raise Problem("A commit cannot be read, so it cannot be inspected. Check with `git fsck`.")
+    return found
 
 
 def links(git: Git, commit: str) -> dict[str, str]:
