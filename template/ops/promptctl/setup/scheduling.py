@@ -15,7 +15,6 @@ from promptctl.core.settings import WIRING_FILE, Schedule, Settings, Wiring
 from promptctl.core.state import JOURNAL_BRANCH
 from promptctl.run.scheduled import skip_past_firings
 from promptctl.setup import workflows
-from promptctl.setup.connect_secrets import pasted_secrets
 from promptctl.setup.schedule_drift import drift_faults
 from promptctl.setup.scheduled_job import Installed, ScheduledJob
 from promptctl.setup.schedulers import LOCAL, this_machines
@@ -221,6 +220,8 @@ def _remove_here(job: ScheduledJob) -> None:
 
 
 def _actions_notes(settings: Settings) -> list[str]:
+    from promptctl.setup.connect_secrets import pasted_secrets  # slow to import
+
     notes = [
         f"It needs a secret that only you can paste: gh secret set {name}"
         for need in pasted_secrets(settings.wiring)

@@ -169,7 +169,7 @@ class Journal:
 
 def _ahead(read: Callable[[list[str]], T], batches: list[list[str]]) -> Iterator[T]:
     """Git unpacks the next batches on other cores while the caller decodes this one."""
-    from concurrent.futures import ThreadPoolExecutor  # slow to import, and no tick needs it
+    from concurrent.futures import ThreadPoolExecutor  # slow to import, and few ticks need it
 
     with ThreadPoolExecutor(READS_AHEAD) as pool:
         reading = deque(pool.submit(read, batch) for batch in batches[:READS_AHEAD])
