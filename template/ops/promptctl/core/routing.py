@@ -116,9 +116,13 @@ class Router:
         return None
 
     @cached_property
+    def _asked_about(self) -> set[str]:
+        """The tasks that wait on an open question."""
+        return {task for ask in self.state.asks.values() if is_open(ask, self.now) for task in ask.tasks}
+
+    @cached_property
     def _unavailable(self) -> dict[str, str]:
-        asks = (ask for ask in self.state.asks.values() if is_open(ask, self.now))
-        waiting = {task: "waiting on the owner's answer" for ask in asks for task in ask.tasks}
+        waiting = dict.fromkeys(self._asked_about, "waiting on the owner's answer")
         leased = {task.id: TAKEN[0] for lease in self.state.leases.values() for task in lease.tasks}
         return waiting | leased | {pull.task.id: TAKEN[1] for pull in self.state.pulls.values() if pull.task}
 
@@ -207,9 +211,7 @@ class Router:
 
     def _undone(self, pull: Pull) -> Task | None:
         """None while a question about it is open, as no run could finish it then."""
-        if pull.completes or not (ref := pull.task):
-            return None
-        if any(ref.id in ask.tasks and is_open(ask, self.now) for ask in self.state.asks.values()):
+        if pull.completes or not (ref := pull.task) or ref.id in self._asked_about:
             return None
         tasks = (*self.tasks, *self._duty(pull.function))
         return next((task for task in tasks if (task.id, task.version) == (ref.id, ref.version)), None)

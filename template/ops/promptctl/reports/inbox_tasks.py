@@ -36,10 +36,13 @@ def task_items(sight: Sight) -> Iterator[Item]:
     held = {held.at for held in sight.state.held.values()}
     for task, known in sight.state.tasks.items():
         shown_as_held = known.state == "held" and known.at in held
-        if known.state in KINDS and not shown_as_held and _still_stands(sight, task, known):
+        file_was_deleted = known.state == "merged" and known.source == "backlog"
+        if (
+            (known.state in KINDS or file_was_deleted)
+            and not shown_as_held
+            and _still_stands(sight, task, known)
+        ):
             yield _set_aside(sight, task, known)
-        elif known.state == "merged" and known.source == "backlog" and _still_stands(sight, task, known):
-            yield _set_aside(sight, task, known)  # its pull request had deleted the file
     yield from _never_offered(sight)
     yield from _fixes_that_failed(sight)
 

@@ -32,6 +32,11 @@ class Assignment(Struct, kw_only=True):
         """The commits that the run starts from, which inspection need not look at again."""
         return [self.base, self.pull.head] if self.pull else [self.base]
 
+    @property
+    def comments(self) -> set[str]:
+        """The keys of `reasons` that are requests for changes. The other is the faulty commit."""
+        return self.reasons.keys() - self.trusted
+
     def task_for(self, plan: Plan | None) -> Task | None:
         picked = (task for task in self.tasks if plan and task.id == plan.task)
         return next(picked, self.tasks[0] if self.tasks else None)

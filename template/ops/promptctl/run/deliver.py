@@ -12,7 +12,7 @@ from promptctl.core.gates import has_room_for_waiting_pull
 from promptctl.core.pulls import SMALL_FILES, SMALL_LINES
 from promptctl.core.record import Record, record_path
 from promptctl.core.routing import task_state
-from promptctl.core.settle import LEASE_EXPIRED
+from promptctl.core.settle import LEASE_EXPIRED, RELAYED_SOURCES
 from promptctl.core.state import Pull, State
 from promptctl.core.task import Task
 from promptctl.guard.paths import waits_for_owner
@@ -100,8 +100,8 @@ class Delivery:
     def _end(self, record: Record, pull: Pull | None, findings: list[str]) -> Record:
         def end(view: View) -> Record:
             journal = view.journal
-            is_new = pull and not self.lease.revises and not already_recorded(journal, record.id)
-            if is_new and self._overtaken(journal.state):
+            taken = pull and not self.lease.revises and self._overtaken(journal.state)
+            if taken and not already_recorded(journal, record.id):  # or it is taken by this very run
                 raise Overtaken
             return release(journal, self.assignment, self.worked, record, pull, findings, self.project.now())
 
@@ -213,7 +213,7 @@ class Delivery:
         paths = self.git.names(
             "diff", "-z", "--name-only", "--no-renames", f"{self.assignment.base}...{commit}"
         )
-        heeded = self.worked.edited and any(key != pull.head for key in self.assignment.reasons)
+        heeded = self.worked.edited and self.assignment.comments
         return msgspec.structs.replace(
             pull,
             head=commit,
@@ -227,7 +227,7 @@ class Delivery:
         )
 
     def _tell_source(self) -> None:
-        if self.task and self.task.source != "backlog":
+        if self.task and self.task.source in RELAYED_SOURCES:
             with contextlib.suppress(Problem):  # the notice stays in the journal for a later tick
                 view = self.project.view()
                 told = send_notices(self.project, view, {self.lease.run})

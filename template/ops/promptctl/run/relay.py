@@ -2,6 +2,7 @@
 
 from promptctl.adapters.tasks.select import source_of_kind
 from promptctl.core.report import Plan
+from promptctl.core.settle import RELAYED_SOURCES
 from promptctl.run.assignment import Assignment, ref_of
 from promptctl.store.project import Project, View
 from promptctl.store.secrets import redact
@@ -18,7 +19,7 @@ def relay_plan(project: Project, assignment: Assignment, plan: Plan) -> None:
 
     if len(assignment.tasks) > 1:
         project.transact(f"Plan {run}", keep_one)
-    if task.source != "backlog" and (source := source_of_kind(project, project.view(), task.source)):
+    if task.source in RELAYED_SOURCES and (source := source_of_kind(project, project.view(), task.source)):
         source.started(task.id, run, redact(plan.text))
 
 

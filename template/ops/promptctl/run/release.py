@@ -109,10 +109,7 @@ def _note_revision(state: State, assignment: Assignment, record: Record, *, excu
         if excused:
             pull.revisions -= 1
         elif record.outcome == "partial":  # the run that finishes it must hear the comments too
-            pull.answered = [
-                *pull.answered,
-                *(key for key in assignment.reasons if key in assignment.trusted),
-            ]
+            pull.answered = [*pull.answered, *(assignment.reasons.keys() - assignment.comments)]
         elif record.outcome != "abandoned":
             pull.answered = [*pull.answered, *assignment.reasons]
         if record.id not in pull.runs and record.outcome in ("noop", "blocked"):

@@ -39,7 +39,7 @@ class Upkeep:
             from promptctl.run.inbox_issue import take_replies  # slow to import
 
             take_replies(project)
-        if any(source.kind == "linear" for source in settings.wiring.tasks):
+        if settings.wiring.uses_linear:
             from promptctl.run.ticket_replies import take_ticket_replies
 
             take_ticket_replies(project)
